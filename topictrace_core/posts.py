@@ -24,6 +24,12 @@ class Post(Struct, array_like=True, frozen=True, order=True, gc=False):
     url: str = ""
     kind: PostKind = PostKind.ORIGINAL
     group: str = ""  # which of the separately traced streams it belongs to
+    delay: int = 0  # how much later than its own date it is traced, if it came out of order
+
+    @property
+    def created(self) -> int:
+        """The post's own date. `time` is its place in the stream."""
+        return self.time - self.delay
 
 
 def iso_time(time: int) -> str:

@@ -8,6 +8,8 @@ from topictrace_core.records import AlertType, Strength
 
 Preset = Literal["default", "paper"]
 
+STEP = 10_000  # milliseconds: stories are weighed, and alerts raised, at multiples of this
+
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass

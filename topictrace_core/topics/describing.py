@@ -118,7 +118,7 @@ def _examples(scene: Scene, topics: Found, deleted: Collection[str]) -> list[lis
     best = best.largest(np.full(count, EXAMPLES + 2))
     shortlists = best.cut([posts[first] for first in scene.first_posts[best.columns].tolist()])
     return [
-        [Example(p.id, p.text, iso_time(p.time), p.author, p.url) for p in shown[:EXAMPLES]]
+        [Example(p.id, p.text, iso_time(p.created), p.author, p.url) for p in shown[:EXAMPLES]]
         for shown in (sorted(shortlist, key=_is_reply) for shortlist in shortlists)
     ]
 
