@@ -174,6 +174,7 @@ class Counts(Struct):
     skipped: int = 0
     rejected: int = 0
     late: int = 0
+    delayed: int = 0  # of the accepted: they came behind the watermark, and were traced then
     windows: int = 0
     topics: int = 0
     events: int = 0

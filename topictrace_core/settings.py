@@ -23,6 +23,7 @@ class Method(Settings, frozen=True, kw_only=True):
     max_removed: Annotated[float, Meta(ge=0, le=0.5)] = 0.0  # share of nodes set aside as bridges
     stories: bool = True  # join clusters into lasting stories; otherwise each cluster is a topic
     horizon: Annotated[int, Meta(ge=1)] = 48  # windows for which an ended topic may reappear
+    resolution: Annotated[float, Meta(gt=0, le=10)] = 1.0  # above 1, stories are finer
 
 
 PRESETS: dict[Preset, Method] = {
