@@ -6,7 +6,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import force_setattr
 
 from topictrace_core.jit import Array
 from topictrace_core.packing import pack, unpack
@@ -38,6 +39,14 @@ class Batch(Struct, frozen=True):
     keys: Array  # int64 a term
     kinds: Array  # uint8 a term: TermKind
     spans: Array  # int32 (terms, 2): where the term is spelled in its post's text
+    # int64 a post: also equal for texts that differ only in numbers or codes
+    wordings: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    languages: Array = field(default_factory=lambda: np.empty(0, np.uint8))  # a number a post
+
+    def __post_init__(self) -> None:
+        if len(self.wordings) != len(self.posts):  # state of format 1 has neither column
+            force_setattr(self, "wordings", self.fingerprints)
+            force_setattr(self, "languages", np.zeros(len(self.posts), np.uint8))
 
     def __len__(self) -> int:
         return len(self.posts)
@@ -58,7 +67,8 @@ class Batch(Struct, frozen=True):
 
     def _of(self, posts: list[Post], rows: Any, offsets: Array, terms: Any) -> "Batch":
         columns = self.keys[terms], self.kinds[terms], self.spans[terms]
-        return Batch(posts, self.fingerprints[rows], offsets, *columns)
+        by_post = self.wordings[rows], self.languages[rows]
+        return Batch(posts, self.fingerprints[rows], offsets, *columns, *by_post)
 
     @staticmethod
     def join(batches: Sequence["Batch"]) -> "Batch":
@@ -71,6 +81,8 @@ class Batch(Struct, frozen=True):
             np.concatenate([batch.keys for batch in batches]),
             np.concatenate([batch.kinds for batch in batches]),
             np.concatenate([batch.spans for batch in batches]),
+            np.concatenate([batch.wordings for batch in batches]),
+            np.concatenate([batch.languages for batch in batches]),
         )
 
 

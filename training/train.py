@@ -27,7 +27,8 @@ DROPOUT = 0.15  # so that no feature is relied on, as new text lacks many
 
 def features_and_labels(labelled: list[Example], model: Model) -> tuple[Array, Array]:
     """For each token that the model would tag, its features, and its tag and entity."""
-    text, tokens, offsets, english = read(fold([e.text for e in labelled], model.characters), model)
+    reading = read(fold([e.text for e in labelled], model.characters), model)
+    (text, tokens, offsets, _), english = reading, reading.english
     rows, features = linear.features(text.codes, tokens, offsets, english)
     posts = np.searchsorted(offsets, rows, side="right") - 1
     starts = text.origins[tokens["start"][rows]]

@@ -1,23 +1,27 @@
-"""A cheap guess at each post's language, which decides its stop words."""
+"""A cheap guess at each post's language, which decides its stop words and its background."""
 
 import numpy as np
 
 from topictrace_core.jit import Array, kernel
 from topictrace_core.terms.characters import LAST_LATIN
 from topictrace_core.terms.lexicon import ENGLISH, ENGLISH_STOP, LANGUAGES, OTHER_SCRIPTS_STOP
-from topictrace_core.terms.tokens import CAPITALS, PIECE, SMALL, TITLE, WORD
+from topictrace_core.terms.tokens import CAPITALS, PARTICLE, PIECE, SMALL, TITLE, WORD
+
+ENGLISH_LANGUAGE = 0  # the languages with stop lists are numbered by their bits, then scripts
 
 _ANY_STOP = (1 << LANGUAGES) - 1
+_KANA, _HAN, _HANGUL, _NO_LETTER = 0x3000, 0x3400, 0xAC00, 0x110000
 
 
 @kernel
 def mark_stop_words(codes: Array, tokens: Array, offsets: Array) -> Array:
-    """Set each token's `stop`, and return whether each post is English."""
-    english = np.empty(len(offsets) - 1, np.bool_)
+    """Set each token's `stop`, and return a number for each post's language."""
+    numbers = np.empty(len(offsets) - 1, np.uint8)
     votes = np.empty(LANGUAGES, np.int64)
-    for post in range(len(english)):
+    for post in range(len(numbers)):
         languages = _likeliest(codes, tokens, offsets[post], offsets[post + 1], votes)
-        english[post] = languages == ENGLISH_STOP
+        english = languages == ENGLISH_STOP
+        numbers[post] = _number(languages, codes, tokens, offsets[post], offsets[post + 1])
         stops = languages | ENGLISH_STOP | OTHER_SCRIPTS_STOP
         for row in range(offsets[post], offsets[post + 1]):
             token = tokens[row]
@@ -27,10 +31,25 @@ def mark_stop_words(codes: Array, tokens: Array, offsets: Array) -> Array:
                 token.traits & _ANY_STOP != 0
                 and not token.traits & ENGLISH
                 and (token.shape < TITLE or (token.form == PIECE and token.shape != CAPITALS))
-                and (english[post] or token.end - token.start <= 3)
+                and (english or token.end - token.start <= 3)
             )
             token.stop = stray or token.traits & stops != 0
-    return english
+    return numbers
+
+
+@kernel
+def _number(languages: int, codes: Array, tokens: Array, first: int, last: int) -> int:
+    """A post that is not English goes by its script, if that is not Latin, or by its stop list."""
+    lowest = _NO_LETTER  # kana comes before Han, which tells Japanese from Chinese
+    for row in range(first, last if languages != ENGLISH_STOP else first):
+        letter = codes[tokens[row].start] >> 4
+        emoticon = letter < _KANA and tokens[row].end - tokens[row].start == 1
+        if tokens[row].form <= PARTICLE and letter > LAST_LATIN and not emoticon:
+            lowest = min(lowest, letter)
+    if lowest == _NO_LETTER:
+        return int(np.log2(languages))
+    block = min(lowest, _KANA) >> 7  # below kana, a script has 128 code points or more
+    return int(LANGUAGES + block + (lowest >= _HAN) + (lowest >= _HANGUL))
 
 
 @kernel

@@ -85,19 +85,30 @@ def spellings(codes: Array, bounds: Array) -> Array:
 
 
 @kernel
-def fingerprints(codes: Array, tokens: Array, offsets: Array) -> Array:
-    """A hash of each post's letters and digits, without its frame and its handles."""
-    found = np.empty(len(offsets) - 1, np.int64)
-    for post in range(len(found)):
-        state = _SEED
+def fingerprints(codes: Array, tokens: Array, offsets: Array) -> tuple[Array, Array]:
+    """Two hashes of each post without its frame, links and handles: one of all its words, and one
+    of those without a digit, which leaves out numbers and codes."""
+    exact, wordings = np.empty(len(offsets) - 1, np.int64), np.empty(len(offsets) - 1, np.int64)
+    for post in range(len(exact)):
+        state = wording = _SEED
         for row in range(offsets[post], offsets[post + 1]):
             token = tokens[row]
             if token.form <= PARTICLE and token.form != PIECE and token.form != HANDLE:
                 state = _absorb(state, codes, token.start, token.end)
+                if not _has_digit(codes, token.start, token.end):
+                    wording = _absorb(wording, codes, token.start, token.end)
             if token.form == NUMBER:  # "1 23" is not "12 3"
                 state *= _PRIME
-        found[post] = _finish(state)
-    return found
+        exact[post], wordings[post] = _finish(state), _finish(wording)
+    return exact, wordings
+
+
+@kernel
+def _has_digit(codes: Array, start: int, end: int) -> bool:
+    digits = 0
+    for at in range(start, end):
+        digits += codes[at] & CLASS == DIGIT
+    return digits > 0
 
 
 @kernel

@@ -11,7 +11,7 @@ from topictrace_core.jit import Array
 from topictrace_core.posts import Post
 from topictrace_core.terms import lexicon, linear, selection
 from topictrace_core.terms.characters import Text, fold
-from topictrace_core.terms.language import mark_stop_words
+from topictrace_core.terms.language import ENGLISH_LANGUAGE, mark_stop_words
 from topictrace_core.terms.links import erase_links
 from topictrace_core.terms.model import Model, shipped_model
 from topictrace_core.terms.tokenizer import tokenize
@@ -26,7 +26,11 @@ class Reading(NamedTuple):
     text: Text
     tokens: Array
     offsets: Array
-    english: Array  # bool a text
+    languages: Array  # uint8 a text
+
+    @property
+    def english(self) -> Array:
+        return np.asarray(self.languages == ENGLISH_LANGUAGE)
 
 
 def read(text: Text, model: Model) -> Reading:
@@ -59,17 +63,18 @@ class Tagger(ABC):
         return Batch.join(batches)
 
     def _extract(self, posts: list[Post], texts: list[str]) -> Batch:
-        text, tokens, offsets, _ = self.tag(texts)
+        text, tokens, offsets, languages = self.tag(texts)
         names = selection.choose_kinds(text.codes, tokens, offsets)
         name_keys = lexicon.keys(text.codes, *names, self.model.lexicon, self.model.lemmas)
         terms = selection.collect(tokens, offsets, name_keys, text.origins)
-        return Batch(posts, lexicon.fingerprints(text.codes, tokens, offsets), *terms)
+        fingerprints, wordings = lexicon.fingerprints(text.codes, tokens, offsets)
+        return Batch(posts, fingerprints, *terms, wordings, languages)
 
 
 class BuiltinTagger(Tagger):
     def tag(self, texts: list[str]) -> Reading:
         reading = read(fold(texts, self.model.characters), self.model)
-        text, tokens, offsets, english = reading
+        (text, tokens, offsets, _), english = reading, reading.english
         linear.tag_by_capitals(text.codes, tokens, offsets, english)
         rows, features = linear.features(text.codes, tokens, offsets, english)
         linear.tag_by_model(tokens, rows, features, self.model.weights)
