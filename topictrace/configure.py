@@ -144,6 +144,8 @@ def _convert(given: Given) -> Any:
         if is_duration(annotation) and value is not None:
             is_span = isinstance(value, timedelta)
             value = parse_duration(f"{value.total_seconds():f}s" if is_span else str(value))
+        elif timedelta in get_args(annotation) and isinstance(value, str) and not value.isdecimal():
+            value = timedelta(milliseconds=parse_duration(value))  # a bare number counts windows
         elif _holds(name) is tuple:
             value = _as_list(value, get_args(annotation)[0])
         elif isinstance(value, os.PathLike):

@@ -27,6 +27,12 @@ class TermKind(IntFlag):
     PHRASE = 64  # set with NAME on a name of several words
 
 
+def by_kind(values: dict[TermKind, float]) -> Array:
+    """A value for every combination of kinds: that of the first in `values` that it has."""
+    kinds = range(2 * max(TermKind))
+    return np.array([next((v for kind, v in values.items() if own & kind), 0.0) for own in kinds])
+
+
 class Batch(Struct, frozen=True):
     """Post `i` has the terms `offsets[i]:offsets[i + 1]`, each once, in the order of its text.
 

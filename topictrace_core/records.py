@@ -25,7 +25,7 @@ class Span(NamedTuple):
     end: str
     group: str = ""
 
-    def topic_id(self, number: int) -> str:
+    def topic_id(self, number: int | str) -> str:
         """An id for a topic that begins here."""
         return record_id(self.group, self.start, number)[:12]
 
@@ -70,6 +70,7 @@ class Topic(WindowRecord):
     parents: list[str]  # the topics that it split from, or that merged into it
     examples: list[Example]
     group: str = ""
+    earlier_posts: int = 0  # of earlier windows, which were waiting until it took them in this one
 
 
 class Membership(Record):
@@ -106,6 +107,11 @@ class Alert(WindowRecord):
     examples: list[Example]
     authors: int | None = None  # distinct authors, where posts carry them
     group: str = ""
+    raised_at: str = ""  # the stream's time. No later post was used.
+    near_copies: bool = False  # the posts are nearly one text, as in a campaign
+
+    def __post_init__(self) -> None:
+        self.raised_at = self.raised_at or self.window_end  # format 1 raised all alerts then
 
 
 class SummaryTopic(Record):

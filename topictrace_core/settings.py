@@ -1,5 +1,6 @@
 """The method's settings. The paper's method and the default one are two presets of them."""
 
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -9,6 +10,12 @@ from topictrace_core.records import AlertType, Strength
 Preset = Literal["default", "paper"]
 
 STEP = 10_000  # milliseconds: stories are weighed, and alerts raised, at multiples of this
+
+Lapse = Annotated[int, Meta(ge=0)] | timedelta  # a number of windows, or a span of time
+
+
+def milliseconds(lapse: Lapse, window: int) -> int:
+    return lapse * window if isinstance(lapse, int) else lapse // timedelta(milliseconds=1)
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -21,9 +28,13 @@ class Method(Settings, frozen=True, kw_only=True):
     min_pair_significance: Annotated[float, Meta(ge=0)] = 4.0  # its G statistic against chance
     count_exponent: Annotated[float, Meta(ge=0, le=2)] = 0.25  # an edge weighs NPMI × posts ** this
     max_removed: Annotated[float, Meta(ge=0, le=0.5)] = 0.0  # share of nodes set aside as bridges
-    stories: bool = True  # join clusters into lasting stories; otherwise each cluster is a topic
-    horizon: Annotated[int, Meta(ge=1)] = 48  # windows for which an ended topic may reappear
+    stories: bool = True  # follow lasting stories; otherwise each cluster of a window is a topic
+    horizon: Lapse = timedelta(days=2)  # for which an ended topic may reappear
     resolution: Annotated[float, Meta(gt=0, le=10)] = 1.0  # above 1, stories are finer
+
+    def __post_init__(self) -> None:
+        if milliseconds(self.horizon, 1) <= 0:
+            raise ValueError("the horizon must be more than zero")
 
 
 PRESETS: dict[Preset, Method] = {
@@ -35,6 +46,7 @@ PRESETS: dict[Preset, Method] = {
         count_exponent=0.0,
         max_removed=0.2,
         stories=False,
+        horizon=48,
     ),
 }
 
@@ -45,5 +57,5 @@ class AlertRules(Settings, frozen=True, kw_only=True):
     min_posts: Annotated[int, Meta(ge=1)] = 8  # distinct posts, by as many authors where known
     watch: tuple[str, ...] = ()  # if any, only topics with one of these terms alert
     mute: tuple[str, ...] = ()  # topics with one of these terms never alert
-    cooldown: Annotated[int, Meta(ge=0)] = 48  # windows before a story's alert type may repeat
-    warm_up: Annotated[int, Meta(ge=0)] = 3  # windows of history before the first alert
+    cooldown: Lapse = timedelta(hours=4)  # before a story's alert type may repeat
+    warm_up: Lapse | None = None  # of history before the first alert. None: what the preset needs

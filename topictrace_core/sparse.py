@@ -88,16 +88,18 @@ class Sparse(NamedTuple):
         """Each row's largest positive values, up to its limit, largest first."""
         return Sparse(*_largest(*self[:3], limits), self.width)
 
-    def times(self, other: "Sparse", least: float, most_each: float) -> "Sparse":
-        """The values of the product that reach `least`, with no term of a sum over `most_each`."""
-        return Sparse(*_multiply(*self[:3], other[:3], other.width, least, most_each), other.width)
+    def best_of_product(self, other: "Sparse") -> Array:
+        """The largest column of each row of a product with no negatives, or NONE if it is empty."""
+        return _best(*self[:3], other[:3], other.width)
 
-    def best_of_product(self, other: "Sparse", bonus: Array, hits: int) -> tuple[Array, Array]:
-        """Each row's best column of the product plus `bonus`, and that sum.
+    def dot_rows(self, other: "Sparse", partners: Array) -> Array:
+        """Each row's product with its partner, a row of the other matrix, or 0 for NONE."""
+        return _dot_rows(*self, other[:3], partners)
 
-        A column needs `hits` terms in its sum. A row with no such column gets NONE.
-        """
-        return _best(*self[:3], other[:3], other.width, bonus, hits)
+
+def tally(owners: Array, count: int, weights: Array | None = None) -> Array:
+    """How many, or what weight, each owner has. NONE is no owner."""
+    return np.bincount(owners - NONE, weights, count + 1)[1:]
 
 
 def offsets_of(sizes: Array) -> Array:
@@ -181,73 +183,43 @@ def _largest(
 
 
 @kernel
-def _add_up(
-    columns: Array,
-    values: Array,
-    other: tuple[Array, Array, Array],
-    most_each: float,
-    sums: Array,
-    hits: Array,
-    touched: Array,
-) -> int:
-    """Put one row of a product in `sums` and `hits`, and list its columns in `touched`."""
-    offsets, targets, factors = other
-    reached = 0
-    for entry in range(len(columns)):
-        for at in range(offsets[columns[entry]], offsets[columns[entry] + 1]):
-            target = targets[at]
-            touched[reached] = target
-            reached += hits[target] == 0
-            hits[target] += 1
-            sums[target] += min(values[entry] * factors[at], np.float32(most_each))
-    return reached
-
-
-@kernel
-def _multiply(
-    offsets: Array,
-    columns: Array,
-    values: Array,
-    other: tuple[Array, Array, Array],
-    width: int,
-    least: float,
-    most_each: float,
-) -> tuple[Array, Array, Array]:
-    sums, hits = np.zeros(width, np.float32), np.zeros(width, np.int32)
-    touched, ends = np.empty(width + 1, np.uint32), np.zeros(len(offsets), np.int64)
-    held, kept = np.empty(width, np.uint32), np.empty(width, np.float32)
-    size = 0
-    for row in range(len(offsets) - 1):
-        if size + width > len(held):
-            held, kept = np.concatenate((held, held)), np.concatenate((kept, kept))
-        own = slice(offsets[row], offsets[row + 1])
-        reached = _add_up(columns[own], values[own], other, most_each, sums, hits, touched)
-        for target in touched[:reached]:
-            held[size], kept[size] = target, sums[target]
-            size += sums[target] >= least
-            sums[target] = hits[target] = 0
-        ends[row + 1] = size
-    return ends, held[:size], kept[:size]
-
-
-@kernel
 def _best(
+    offsets: Array, columns: Array, values: Array, other: tuple[Array, Array, Array], width: int
+) -> Array:
+    starts, targets, factors = other
+    sums, best = np.zeros(width, np.float32), np.full(len(offsets) - 1, NONE)
+    for row in range(len(best)):
+        highest = 0.0
+        for entry in range(offsets[row], offsets[row + 1]):
+            for at in range(starts[columns[entry]], starts[columns[entry] + 1]):
+                sums[targets[at]] += values[entry] * factors[at]
+                if sums[targets[at]] > highest:
+                    best[row], highest = targets[at], sums[targets[at]]
+        for column in columns[offsets[row] : offsets[row + 1]]:
+            for target in targets[starts[column] : starts[column + 1]]:
+                sums[target] = 0
+    return best
+
+
+@kernel
+def _dot_rows(
     offsets: Array,
     columns: Array,
     values: Array,
-    other: tuple[Array, Array, Array],
     width: int,
-    bonus: Array,
-    least_hits: int,
-) -> tuple[Array, Array]:
-    sums, hits = np.zeros(width, np.float32), np.zeros(width, np.int32)
-    touched = np.empty(width + 1, np.uint32)
-    best, scores = np.full(len(offsets) - 1, NONE), np.full(len(offsets) - 1, -np.inf)
-    for row in range(len(best)):
-        own = slice(offsets[row], offsets[row + 1])
-        reached = _add_up(columns[own], values[own], other, np.inf, sums, hits, touched)
-        for target in touched[:reached]:
-            if hits[target] >= least_hits and sums[target] + bonus[target] > scores[row]:
-                best[row], scores[row] = target, sums[target] + bonus[target]
-            sums[target] = hits[target] = 0
-    return best, scores
+    other: tuple[Array, Array, Array],
+    partners: Array,
+) -> Array:
+    starts, targets, factors = other
+    products, dense, laid = np.zeros(len(partners)), np.zeros(width, np.float32), NONE
+    for row in range(len(partners)):
+        partner = partners[row]
+        if partner != laid:  # rows mostly come grouped by partner
+            for at in range(starts[max(laid, 0)], starts[laid + 1]):
+                dense[targets[at]] = 0
+            for at in range(starts[max(partner, 0)], starts[partner + 1]):
+                dense[targets[at]] = factors[at]
+            laid = partner
+        for entry in range(offsets[row], offsets[row + 1]):
+            products[row] += values[entry] * dense[columns[entry]]
+    return products

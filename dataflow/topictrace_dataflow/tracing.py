@@ -12,6 +12,7 @@ from topictrace_core.closing import ClosedWindow
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import PostKind
+from topictrace_core.records import Alert
 from topictrace_core.summaries import Retainer, SummaryJob
 from topictrace_core.tracer import Tracer
 from topictrace_dataflow.ordering import Ordered, Release
@@ -55,17 +56,26 @@ class Tracing(Step[Ordered, Result]):
     def _trace(self, release: Release, result: Result) -> None:
         batches = self._by_group(release.batch)
         windows: list[ClosedWindow] = []
+        alerts: list[Alert] = []
         jobs: list[SummaryJob] = []
         for group, tracer in self._tracers.items():
-            closed = tracer.add(batches[group]) if group in batches else []
-            closed += tracer.advance(release.watermark)
+            if group in batches:
+                tracer.add(batches[group])
+            tracer.advance(release.watermark)
+            closed, raised = tracer.take()
             windows += closed
+            alerts += raised
             if retainer := self._retainers.get(group):
                 jobs += [job for window in closed for job in retainer.add(window)]
                 jobs += retainer.finish() if release.final else retainer.advance(release.watermark)
         # Sorted, so that the groups' records interleave alike wherever the releases were cut.
         for window in sorted(windows, key=lambda window: (window.stats.start, window.stats.group)):
             self._report(window, result.output)
+        result.output.alerts += sorted(alerts, key=lambda alert: (alert.raised_at, alert.group))
+        result.output.counts.alerts += len(alerts)
+        if release.final:
+            for tracer in self._tracers.values():
+                result.output.assignments += tracer.flush()
         if summaries := self.settings.summaries:
             period = self.settings.window * summaries.every
             for job in sorted(jobs, key=lambda job: (job.start // period, job.group)):
@@ -76,15 +86,12 @@ class Tracing(Step[Ordered, Result]):
         output.windows.append(window.stats)
         output.topics += window.topics
         output.events += window.events
-        output.alerts += window.alerts
-        if self.settings.assignments:
-            output.assignments += window.assignments()
+        output.assignments += window.assignments
         if window.graph is not None:
             output.graphs.append((window.stats, window.graph))
         output.counts.windows += 1
         output.counts.topics += len(window.topics)
         output.counts.events += len(window.events)
-        output.counts.alerts += len(window.alerts)
 
     def _by_group(self, batch: Batch) -> dict[str, Batch]:
         if not self.settings.input.group_by:
@@ -122,6 +129,7 @@ class Tracing(Step[Ordered, Result]):
             settings.method,
             settings.alerts,
             group=group,
+            assignments=settings.assignments,
             keep_graphs=settings.keep_graphs,
             snapshot=traced,
         )

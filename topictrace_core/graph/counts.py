@@ -21,7 +21,7 @@ class WindowCounts:
         self.vocabulary = KeyIndex()
         self.pairs = KeyIndex()  # of (lower term << 32 | higher term)
         self._terms = 0  # that were counted: others may be added to the vocabulary at the close
-        self._holders = np.zeros(0, np.int64)
+        self._frequencies = np.zeros(0, np.int64)
         self._together = np.zeros(0, np.int64)
 
     @property
@@ -29,8 +29,8 @@ class WindowCounts:
         return len(self.texts)
 
     @property
-    def holders(self) -> Array:
-        return self._holders[: self._terms]
+    def frequencies(self) -> Array:
+        return self._frequencies[: self._terms]
 
     @property
     def together(self) -> Array:
@@ -43,7 +43,7 @@ class WindowCounts:
         terms = self.vocabulary.add(batch.keys)
         held, pairs = _terms_and_pairs(texts, seen, batch.offsets, terms, batch.kinds, self.kinds)
         self._terms = len(self.vocabulary)
-        self._holders = _tally(self._holders, held, self._terms)
+        self._frequencies = _tally(self._frequencies, held, self._terms)
         self._together = _tally(self._together, self.pairs.add(pairs), len(self.pairs))
 
 

@@ -17,8 +17,13 @@ TOLERANCE = 1e-6
 
 def markov_clusters(graph: Graph) -> Array:
     """A cluster number for each node, numbered in the order of the clusters' first nodes."""
-    matrix = _flow_matrix(graph.size, graph.left, graph.right, graph.weights)
-    return _read_clusters(*_settle(*matrix))
+    return partition(graph.size, graph.left, graph.right, graph.weights)
+
+
+@kernel
+def partition(size: int, left: Array, right: Array, weights: Array) -> Array:
+    """The same for compiled callers."""
+    return _read_clusters(*_settle(*_flow_matrix(size, left, right, weights)))
 
 
 @kernel

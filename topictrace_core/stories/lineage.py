@@ -1,62 +1,137 @@
-"""The paper's transitions between stories, less those that are only stray words."""
+"""What has been written of each story, and the events that lead from there to this window."""
 
+import math
 from collections.abc import Iterator
 
-from topictrace_core.stories.memory import Story
-from topictrace_core.topics.evidence import as_x
-from topictrace_core.transitions.fuzzy import STRENGTHS, Transition, grade, transitions
-from topictrace_core.transitions.overlap import Cluster, jaccard, union
+from msgspec import Struct, field
 
-CORE = 0.5  # of the weightiest term's weight
-PRESENT = 0.15  # likewise: a core term with this weight in a part is fully there
+from topictrace_core.records import Event, EventType, Span, Strength
+from topictrace_core.transitions.fuzzy import (
+    STRENGTHS,
+    STRONG,
+    Transition,
+    as_event,
+    event_id,
+    grade,
+    transitions,
+)
+from topictrace_core.transitions.overlap import jaccard
 
-
-def along(
-    lineage: list[tuple[int, int]],
-    old: list[Story],
-    new: list[Story],
-    terms: list[dict[int, float]],
-    witnessed: list[float],
-    now: int,
-) -> Iterator[Transition]:
-    """The transitions over the (old, new) pairs of `lineage`.
-
-    `terms` and `witnessed` are the new stories'. A split is as sure as its second branch at most.
-    """
-    before = [a for a, story in enumerate(old) if story.last == now - 1]
-    place = {a: number for number, a in enumerate(before)}
-    links = [(place[a], b) for a, b in lineage if a in place]
-    going_on = {a for a, _ in lineage}
-    for kind, sources, targets, x, crisp in transitions(
-        [old[a].terms for a in before], terms, links
-    ):
-        sources = [before[a] for a in sources]
-        if kind == "split":
-            x = _core_kept(old[sources[0]].terms, union(terms[b] for b in targets))
-            x = min(x, as_x(sorted(witnessed[b] for b in targets)[-2]))
-        elif kind == "merge":
-            x = _core_kept(terms[targets[0]], union(old[a].terms for a in sources))
-        slight = kind in ("absorb", "dissolve") and grade(kind, x)[1] == "weak"
-        if not (slight or kind == "emerge" or (kind == "disappear" and sources[0] in going_on)):
-            yield Transition(kind, sources, targets, x, crisp)
-    for a, b in lineage:
-        if a not in place and old[a] is new[b]:
-            yield Transition("reappear", (a,), (b,), jaccard(old[a].terms, terms[b]), True)
+PARENTS = 8  # the latest that a story names
 
 
-def emergences(stories: list[Story], xs: list[float]) -> Iterator[Transition]:
-    """A story may start too small to be sure of. It emerges again whenever its grade goes up."""
-    for number, (story, x) in enumerate(zip(stories, xs, strict=True)):
-        if story.news is None or (x > story.news and _rank(x) > _rank(story.news)):
-            yield Transition("emerge", (), (number,), x, story.news is None)
+class Story(Struct, array_like=True):
+    id: str
+    since: str = ""  # the start of its first window. It is empty until the story has a record.
+    parents: list[str] = field(default_factory=list)
+    label: str = ""  # in its latest record
+    terms: dict[int, float] = field(default_factory=dict)  # likewise, by key
+    origin: str = ""  # the id of its latest emerge event, or of the split that it came from
+    strength: Strength = "weak"  # of its emergence
+
+    def descend_from(self, parent: str) -> None:
+        self.parents = [*self.parents, parent][-PARENTS:]
 
 
-def _rank(x: float) -> int:
-    return STRENGTHS.index(grade("emerge", x)[1])
+class Lineage(Struct):
+    """Stories go by their numbers."""
+
+    stories: dict[int, Story] = field(default_factory=dict)
+    previous: dict[int, str] = field(default_factory=dict)  # the ids in the window before
+    # Of the open window: its splits and merges, and the stories that those or its alerts name.
+    events: list[Event] = field(default_factory=list)
+    named: set[int] = field(default_factory=set)
+
+    def emergence_id(self, number: int, strength: Strength, span: Span) -> str:
+        """The emerge event for an alert, which this window will have unless an earlier one did."""
+        story = self.stories[number]
+        if story.origin and not _stronger(strength, story.strength):
+            return story.origin
+        story.origin = ""
+        return event_id("emerge", [], [story.id], span)
+
+    def continuation_id(self, number: int, span: Span) -> str:
+        """The event by which the story will come into this window."""
+        story = self.stories[number]
+        if not story.since:
+            return story.origin or event_id("emerge", [], [story.id], span)
+        kind: EventType = "unchanged" if number in self.previous else "reappear"
+        return event_id(kind, [story.id], [story.id], span)
+
+    def split(self, parent: int, branches: list[int], sureness: float, span: Span) -> Event:
+        """`branches` has the parent too, which goes on as one of them."""
+        names, source = [self.stories[branch].id for branch in branches], self.stories[parent].id
+        event = _event("split", [source], names, as_x(sureness), span)
+        for branch in set(branches) - {parent}:
+            self.stories[branch].descend_from(source)
+            self.stories[branch].origin = event.id
+        self.named.update(branches)
+        self.events.append(event)
+        return event
+
+    def merge(self, guest: int, host: int, span: Span) -> None:
+        if guest not in self.stories:  # nobody has heard of it, so its posts just go to the host
+            return
+        if host not in self.stories and guest not in self.named:
+            self.stories[host] = self.stories.pop(guest)  # the id that people know goes on
+            if guest in self.previous:
+                self.previous[host] = self.previous.pop(guest)
+            return
+        one, other = self.stories[guest].id, self.get(host, span).id
+        self.stories[host].descend_from(one)
+        self.named.add(host)
+        if guest not in self.named:
+            self.previous.pop(guest, None)
+        self.events.append(_event("merge", [other, one], [other], 1.0, span))
+
+    def get(self, number: int, span: Span) -> Story:
+        if number not in self.stories:
+            self.stories[number] = Story(span.topic_id(f"story {number}"))
+        return self.stories[number]
+
+    def close(self, featured: dict[int, tuple[dict[int, float], float]], span: Span) -> list[Event]:
+        """The window's events, given the terms and the grade of each story that has a record."""
+        events = self.events
+        for number, (terms, sureness) in featured.items():
+            story = self.stories[number]
+            if story.since:
+                events += _going_on(story, terms, number in self.previous, span)
+            x = as_x(sureness)
+            strength = grade("emerge", x)[1]
+            if not story.origin or _stronger(strength, story.strength):
+                events.append(_event("emerge", [], [story.id], x, span, crisp=not story.since))
+                story.origin, story.strength = events[-1].id, strength
+            story.since, story.terms = story.since or span.start, terms
+        ended = (name for number, name in self.previous.items() if number not in featured)
+        events += [_event("disappear", [name], [], 1.0, span) for name in ended]
+        self.previous = {number: self.stories[number].id for number in featured}
+        self.events, self.named = [], set()
+        return events
 
 
-def _core_kept(whole: Cluster, parts: Cluster) -> float:
-    """Equations 2d and 2e on the core of the whole, so that words that come and go do not count."""
-    top = max(whole.values())
-    core = {term: PRESENT * top for term, weight in whole.items() if weight >= CORE * top}
-    return jaccard(core, {term: min(parts.get(term, 0), full) for term, full in core.items()})
+def as_x(sureness: float) -> float:
+    """A grade as the x of a transition, which is strong from a grade of 1."""
+    return round(1 - math.pow(1 - STRONG, sureness), 6)
+
+
+def _going_on(story: Story, terms: dict[int, float], adjacent: bool, span: Span) -> Iterator[Event]:
+    """The paper's transitions from a story to itself, less those that are only stray words."""
+    names = [story.id]
+    if not adjacent:
+        yield _event("reappear", names, names, jaccard(story.terms, terms), span)
+        return
+    for found in transitions([story.terms], [terms], [(0, 0)]):
+        slight = found.type != "unchanged" and grade(found.type, found.x)[1] == "weak"
+        if not (slight or found.type == "disappear"):
+            yield as_event(found, names, names, span)
+
+
+def _event(
+    kind: EventType, sources: list[str], targets: list[str], x: float, span: Span, crisp: bool = True
+) -> Event:
+    found = Transition(kind, range(len(sources)), range(len(targets)), x, crisp)
+    return as_event(found, sources, targets, span)
+
+
+def _stronger(one: Strength, other: Strength) -> bool:
+    return STRENGTHS.index(one) > STRENGTHS.index(other)

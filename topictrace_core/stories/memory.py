@@ -1,70 +1,218 @@
-"""The stories that are going on, or may come back."""
+"""Owns the model's tables: takes posts in, makes room, and forgets so that it stays bounded."""
+
+from typing import Any
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct
 
-from topictrace_core.jit import Array
-from topictrace_core.sparse import Sparse, ranges
-from topictrace_core.stories.splitting import Habits
-from topictrace_core.topics.found import Identity
-from topictrace_core.topics.profiles import Profiles
-from topictrace_core.topics.scene import Scene
-from topictrace_core.transitions.fuzzy import STRONG
+from topictrace_core.batch import Batch
+from topictrace_core.jit import Array, kernel
+from topictrace_core.key_index import KeyIndex
+from topictrace_core.posts import Post
+from topictrace_core.sparse import NONE, offsets_of
+from topictrace_core.stories import tables as t
+from topictrace_core.stories.following import SPARE_STORIES
+from topictrace_core.stories.parameters import Parameters
+from topictrace_core.stories.profiles import chain
 
-FADE = 0.9  # of a story's profile, in each window in which it has texts
-YOUNG = 2  # windows after its first in which a story is still emerging
-RECENT = 3  # silent windows, after which a story is dormant
-WINDOWS_A_TEXT = 6  # for which a silent story is kept, up to the horizon
-RECENT_TERMS, DORMANT_TERMS = 300, 30
+MAX_TERMS = 150_000  # in the background, besides those that posts and profiles still use
+_PARAMETERS = np.dtype([(name, kind) for name, kind in Parameters.__annotations__.items()])
+_DTYPES = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.int64, np.float64
 
 
-class Story(Identity, array_like=True):
-    first: int  # the numbers of its first and latest windows
-    last: int
-    texts: int = 0  # in its latest window
-    total: int = 0
-    voices: float = 0  # in its latest window
-    peak: float = 0  # in its busiest
-    youth: float = 0  # in the busiest of its first ones
-    split_from: str = ""
-    terms: dict[int, float] = field(default_factory=dict)  # in its latest window, by key
-    habits: list[Habits] = field(default_factory=list)  # in its latest windows
-    news: float | None = None  # the highest x with which it has emerged
+class SavedMemory(Struct):
+    tables: list[bytes]
+    terms: Array  # keys
+    wordings: Array
+    posts: list[Post]
+
+
+class Memory:
+    def __init__(self, parameters: Parameters, saved: SavedMemory | None = None) -> None:
+        self.parameters = parameters
+        self.vocabulary, self._wordings = KeyIndex(), KeyIndex()
+        self.posts: list[Post] = []  # one for each row of the table
+        self._row_of: dict[str, int] = {}  # by id. It is filled only when a post is deleted.
+        self._listed = 0
+        arrays = [np.zeros(1, t.FEED), *(np.zeros(0, d) for d in _DTYPES[1:-1]), np.zeros(256)]
+        if saved:
+            pairs = zip(saved.tables, _DTYPES, strict=True)
+            arrays = [np.frombuffer(bytearray(data), dtype) for data, dtype in pairs]
+            self.vocabulary.add(saved.terms)
+            self._wordings.add(saved.wordings)
+            self.posts = saved.posts
+        settings = np.array([tuple(parameters)], _PARAMETERS)
+        self.tables = t.Tables(settings, *arrays, np.empty(0, np.int64))  # type: ignore[call-arg]
+        self.feed = self.tables.feed[0]
+
+    def save(self) -> SavedMemory:
+        arrays = [*self._in_use(), self.tables.originals[: len(self._wordings)]]
+        tables = [array.tobytes() for array in (self.tables.feed, *arrays, self.tables.languages)]
+        return SavedMemory(tables, self.vocabulary.keys, self._wordings.keys, self.posts)
 
     @property
-    def heard(self) -> bool:
-        return (self.news or 0) >= STRONG
+    def rows(self) -> Array:
+        """The table of posts."""
+        return self.tables.posts[: self.feed["posts"]]
+
+    @property
+    def stories(self) -> Array:
+        return self.tables.stories[: self.feed["stories"]]
+
+    def append(self, batch: Batch) -> None:
+        feed, terms = self.feed, self.vocabulary.add(batch.keys)
+        wordings = self._wordings.add(batch.wordings)
+        feed["terms"] = len(self.vocabulary)
+        self.make_room(len(batch), len(terms))
+        times = np.array([post.time for post in batch.posts], np.int64)
+        columns = batch.offsets, terms, batch.kinds, batch.spans
+        _append(self.tables, times, wordings, batch.languages, *columns)
+        self.posts += batch.posts
+
+    def make_room(self, posts: int = 0, uses: int = 0, stories: int = 0) -> None:
+        feed, old, width = self.feed, self.tables, self.parameters.sample_size
+        stories += feed["stories"] + 2 * SPARE_STORIES
+        posts, uses = posts + feed["posts"], uses + feed["uses"]
+        self.tables = old._replace(
+            terms=_grown(old.terms, feed["terms"], first_entry=NONE, latest_use=NONE),
+            posts=_grown(old.posts, posts),
+            uses=_grown(old.uses, uses),
+            stories=(grown := _grown(old.stories, stories)),
+            entries=_grown(old.entries, len(grown) * width, exactly=True),
+            originals=_grown(old.originals, len(self._wordings), NONE),
+            found=_grown(old.found, 1 + max(feed["terms"], posts, len(grown))),
+        )
+
+    def delete(self, post_id: str) -> None:
+        """The post no longer counts for anything, and its text is not kept."""
+        unlisted = enumerate(self.posts[self._listed :], self._listed)
+        self._row_of.update((post.id, row) for row, post in unlisted)
+        self._listed = len(self.posts)
+        if (row := self._row_of.get(post_id)) is not None:
+            self.tables.posts["deleted"][row] = True
+            self.posts[row] = Post(self.posts[row].time, post_id, "")
+
+    def batch_of(self, rows: Array) -> tuple[Batch, Array]:
+        """Some posts as they came, and the rows of the terms that they use."""
+        posts = self.tables.posts[rows]
+        sizes = posts["stop"] - posts["start"]
+        offsets = offsets_of(sizes)
+        uses = self.tables.uses[(posts["start"] - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1])]
+        wordings, terms = posts["wording"], uses["term"]
+        columns = self.vocabulary.keys[terms], uses["kinds"], uses["span"]
+        shown = [self.posts[row] for row in rows.tolist()]
+        return Batch(shown, wordings, offsets, *columns, wordings, posts["language"]), terms
+
+    def is_cluttered(self) -> bool:
+        """Whether a sweep is worth its time: a third of the posts have left the pool."""
+        return bool(self.feed["oldest"] >= max(self.feed["posts"] / 3, self.parameters.pool_size / 50))
+
+    def sweep(self) -> None:
+        """Drop what has left the pool, has ended, or is too rare."""
+        feed, parameters, dropped = self.feed, self.parameters, int(self.feed["oldest"])
+        terms, posts, uses, stories, entries = self._in_use()
+        alive, heirs = _survivors(self.tables)
+        unused = int(posts["start"][dropped])
+        posts, uses, stories = posts[dropped:].copy(), uses[unused:].copy(), stories[alive]
+        entries = entries.reshape(len(alive), -1)[alive]
+        filled = np.arange(parameters.sample_size) < stories["entries"][:, None]
+        kept = terms["frequency"] >= 0.5
+        if np.count_nonzero(kept) > MAX_TERMS:
+            kept &= terms["frequency"] > np.partition(terms["frequency"], -MAX_TERMS)[-MAX_TERMS]
+        kept[uses["term"]] = kept[entries["term"][filled]] = True
+        terms, term_row = terms[kept], kept.cumsum() - 1
+
+        uses["term"], entries["term"] = term_row[uses["term"]], term_row[entries["term"] * filled]
+        posts["story"] = np.concatenate((heirs, [t.FORGOTTEN, NONE]))[posts["story"]]
+        # A copy of a post that is dropped has been written, and stands for nothing from now on.
+        orphans = posts["original"] < dropped
+        posts["story"][orphans] = t.FORGOTTEN
+        posts["original"][orphans] = orphans.nonzero()[0] + dropped
+        for column in (posts["original"], posts["previous"], uses["post"], stories["latest"]):
+            np.maximum(column - dropped, NONE, out=column)
+        for column in (posts["start"], posts["stop"], uses["previous"], terms["latest_use"]):
+            np.maximum(column - unused, NONE, out=column)
+        terms["first_entry"] = NONE
+
+        keys, self.vocabulary = self.vocabulary.keys[kept], KeyIndex()
+        self.vocabulary.add(keys)
+        originals = self.tables.originals[: len(self._wordings)]
+        keys, self._wordings = self._wordings.keys[originals >= dropped], KeyIndex()
+        self._wordings.add(keys)
+        originals = originals[originals >= dropped] - dropped
+        self.posts, self._row_of, self._listed = self.posts[dropped:], {}, 0
+        feed["terms"], feed["uses"], feed["stories"] = len(terms), len(uses), len(stories)
+        feed["oldest"], feed["posts"] = 0, len(posts)
+        feed["next"] = feed["taken"] = len(posts)
+        self.tables = self.tables._replace(
+            terms=terms,
+            posts=posts,
+            uses=uses,
+            stories=stories,
+            entries=entries.ravel(),
+            originals=originals,
+        )
+        _chain_all(self.tables)
+
+    def _in_use(self) -> list[Array]:
+        feed, tables = self.feed, self.tables
+        entries = tables.entries[: feed["stories"] * self.parameters.sample_size]
+        terms, uses = tables.terms[: feed["terms"]], tables.uses[: feed["uses"]]
+        return [terms, self.rows, uses, self.stories, entries]
 
 
-class Memory(Struct):
-    """A profile for each story, as the rows of a sparse matrix whose columns are keys."""
+def _grown(table: Array, rows: int, fill: int = 0, exactly: bool = False, **blank: Any) -> Array:
+    """The table, with at least that many rows. New ones are zero, or as given."""
+    if rows <= len(table):
+        return table
+    grown = np.zeros(rows if exactly else rows * 3 // 2, table.dtype)
+    grown.view(np.uint8)[: table.nbytes] = table.view(np.uint8)  # far faster than field by field
+    if fill:
+        grown[len(table) :] = fill
+    for field, value in blank.items():
+        grown[field][len(table) :] = value
+    return grown
 
-    stories: list[Story] = field(default_factory=list)
-    offsets: Array = field(default_factory=lambda: np.zeros(1, np.int64))
-    keys: Array = field(default_factory=lambda: np.empty(0, np.int64))
-    counts: Array = field(default_factory=lambda: np.empty(0, np.float32))
-    sizes: Array = field(default_factory=lambda: np.empty(0))
 
-    @staticmethod
-    def of(stories: list[Story], profiles: Profiles, scene: Scene, now: int) -> "Memory":
-        silences = np.array([now - story.last for story in stories], np.int64)
-        cut = profiles.counts.largest(np.where(silences < RECENT, RECENT_TERMS, DORMANT_TERMS))
-        counts, sizes = Profiles(cut, profiles.sizes).scaled(np.where(silences == 0, FADE, 1))
-        return Memory(stories, counts.offsets, scene.keys[counts.columns], counts.values, sizes)
+@kernel
+def _append(
+    tables: t.Tables,
+    times: Array,
+    wordings: Array,
+    languages: Array,
+    offsets: Array,
+    terms: Array,
+    kinds: Array,
+    spans: Array,
+) -> None:
+    feed = tables.feed[0]
+    for at in range(len(times)):
+        post = tables.posts[feed.posts + at]
+        post.time, post.wording, post.language = times[at], wordings[at], languages[at]
+        post.start, post.stop = feed.uses + offsets[at], feed.uses + offsets[at + 1]
+        post.story = post.previous = NONE
+        for term in range(offsets[at], offsets[at + 1]):
+            use = tables.uses[feed.uses + term]
+            use.term, use.post, use.kinds = terms[term], feed.posts + at, kinds[term]
+            use.span[0], use.span[1] = spans[term, 0], spans[term, 1]
+    feed.posts, feed.uses = feed.posts + len(times), feed.uses + len(terms)
 
-    def profiles(self, scene: Scene) -> Profiles:
-        terms = scene.remembered.astype(np.uint32)
-        return Profiles(Sparse(self.offsets, terms, self.counts, scene.texts.width), self.sizes)
 
-    def within(self, now: int, horizon: int) -> "Memory":
-        """Without the stories that have been silent for too long, which is less for a small one."""
-        kept = [
-            number
-            for number, story in enumerate(self.stories)
-            if now - story.last - 1 <= min(horizon, WINDOWS_A_TEXT * story.total)
-        ]
-        if len(kept) == len(self.stories):
-            return self
-        offsets, entries = ranges(self.offsets, np.array(kept, np.int64))
-        stories = [self.stories[number] for number in kept]
-        return Memory(stories, offsets, self.keys[entries], self.counts[entries], self.sizes[kept])
+@kernel
+def _survivors(tables: t.Tables) -> tuple[Array, Array]:
+    """Which stories go on, and for every story the row that it or its host will have."""
+    feed, stories = tables.feed[0], tables.stories
+    alive, heirs, count = np.zeros(feed.stories, np.bool_), np.full(feed.stories, t.FORGOTTEN), 0
+    for number in range(feed.stories):
+        story = stories[number]
+        if story.host == NONE and not t.is_over(story, feed, tables.parameters[0]):
+            alive[number], heirs[number], count = True, count, count + 1
+    for number in range(feed.stories):
+        heirs[number] = heirs[t.survivor(stories, number)]
+    return alive, heirs
+
+
+@kernel
+def _chain_all(tables: t.Tables) -> None:
+    for number in range(tables.feed[0].stories):
+        chain(tables, number)

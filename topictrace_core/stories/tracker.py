@@ -1,95 +1,184 @@
-"""Follows stories from one window to the next."""
+"""Drives the story model, and makes each window's records from it."""
+
+import math
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
+from topictrace_core.alerts import Alerter
+from topictrace_core.batch import Batch, TermKind, by_kind
+from topictrace_core.graph.npmi import graph_kinds
 from topictrace_core.jit import Array
-from topictrace_core.records import Span
-from topictrace_core.sparse import NONE
-from topictrace_core.stories import lineage
-from topictrace_core.stories.grouping import Grouping
-from topictrace_core.stories.memory import YOUNG, Memory, Story
-from topictrace_core.stories.novelty import emergence, taken_over
-from topictrace_core.stories.splitting import habits_after
-from topictrace_core.stories.weighting import leading_terms
-from topictrace_core.topics.clustering import Clustering
-from topictrace_core.topics.evidence import weigh
-from topictrace_core.topics.found import Found, by_key
-from topictrace_core.topics.profiles import relabel
-from topictrace_core.topics.scene import Scene
+from topictrace_core.records import Alert, Event, Span, Topic
+from topictrace_core.settings import STEP, AlertRules, Method, milliseconds
+from topictrace_core.sparse import NONE, tally
+from topictrace_core.spelling import Speller
+from topictrace_core.stories.describing import Portraits
+from topictrace_core.stories.following import follow
+from topictrace_core.stories.lineage import Lineage
+from topictrace_core.stories.memory import Memory, SavedMemory
+from topictrace_core.stories.parameters import Parameters
+from topictrace_core.stories.reporting import Reporter
+from topictrace_core.stories.settling import latest_of_each, settle
+from topictrace_core.stories.sources import Sources
+from topictrace_core.topics.window import Found, Settled
+from topictrace_core.transitions.fuzzy import LIMITS, STRONG
 
-PARENTS = 8  # the latest that a story names
+DEFAULTS = Parameters()
+STEADYING_TEXTS = 12  # a story with fewer in a window is described from its latest ones
 
 
 class Stories(Struct, tag=True):
-    memory: Memory = field(default_factory=Memory)
-
-    def recall(self, now: int, horizon: int) -> Array:
-        """Forget what is too old, and give the keys of the terms that are still remembered."""
-        self.memory = self.memory.within(now, horizon)
-        return self.memory.keys
-
-    def follow(self, scene: Scene, clustering: Clustering, span: Span) -> Found:
-        old, now = self.memory.stories, span.number
-        grouping = Grouping(scene, clustering, self.memory, now)
-        grouping.settle()
-
-        # The groups that have texts are this window's topics.
-        active = grouping.present().nonzero()[0]
-        place = np.full(grouping.count, NONE)
-        place[active] = np.arange(len(active))
-        topic_of, going_on = relabel(grouping.group_of, place), active[active < len(old)]
-        past = grouping.remembered.take(going_on)
-        terms = leading_terms(scene, topic_of, len(active), past)
-        weights, evidence = by_key(terms, scene.keys), weigh(scene, topic_of, len(active))
-
-        kept = dict(enumerate(old[group] for group in going_on.tolist()))
-        for topic in (evidence.burst[: len(kept)] >= 1).nonzero()[0].tolist():
-            known, counts = past.counts.row(topic)
-            shares = known, counts / past.sizes[topic]
-            if taken_over(kept[topic], shares, terms.row(topic), evidence.voices[topic], now):
-                grouping.heirs[going_on[topic]] = NONE
-                del kept[topic]
-        new = [
-            kept.get(topic) or Story(span.topic_id(topic), span.start, [], now, now)
-            for topic in range(len(active))
-        ]
-        links = _descend(old, new, grouping, place)
-        profiles = grouping.profiles()
-        own, background = profiles.take(active), grouping.background
-        xs = emergence(scene, new, own, topic_of, evidence, background, now)
-        steps = [*lineage.along(links, old, new, weights, evidence.witnessed.tolist(), now)]
-        steps += lineage.emergences(new, xs)
-
-        members = grouping.members()
-        for topic, (story, group) in enumerate(zip(new, active.tolist(), strict=True)):
-            texts = members[group]
-            habits = story.habits if story.last == now - 1 else []
-            story.habits = habits_after(habits, scene, texts, terms.row(topic)[0])
-            story.last, story.texts, story.terms = now, len(texts), weights[topic]
-            story.total, story.voices = story.total + len(texts), float(evidence.voices[topic])
-            story.peak = max(story.peak, story.voices)
-            story.youth = story.peak if now - story.first <= YOUNG else story.youth
-            story.news = max(story.news or 0.0, xs[topic])
-        itself = grouping.heirs == np.arange(len(old))
-        silent = (itself & (place[: len(old)] == NONE)).nonzero()[0]
-        profiles = own.above(profiles.take(silent))
-        self.memory = Memory.of(new + [old[a] for a in silent.tolist()], profiles, scene, now)
-        return Found(new, topic_of, terms, weights, evidence, steps, [story.id for story in old])
+    memory: SavedMemory | None = None
+    lineage: Lineage = field(default_factory=Lineage)
+    sources: Sources = field(default_factory=Sources)
+    speller: Speller = field(default_factory=Speller)
+    expired: int = 0  # the posts before this row all have their assignments
 
 
-def _descend(
-    old: list[Story], new: list[Story], grouping: Grouping, place: Array
-) -> list[tuple[int, int]]:
-    """The (old, new) pairs of the lineage. Heirs take on what is known of their parents."""
-    heirs = [*enumerate(relabel(grouping.heirs, place).tolist())]
-    heirs += [(story, int(place[group])) for story, group in grouping.branches]
-    links = [(a, b) for a, b in heirs if b != NONE]
-    for a, b in links:
-        parent, heir = old[a], new[b]
-        if heir is not parent:
-            heir.parents = [*heir.parents, parent.id][-PARENTS:]
-            heir.news = max(heir.news or 0.0, parent.news or 0.0)
-            if grouping.heirs[a] == NONE:
-                heir.split_from = parent.id
-    return links
+class StoryTracker:
+    def __init__(self, window: int, method: Method, alerter: Alerter, saved: Stories | None, batch: Batch) -> None:
+        self._window, self._state = window, saved or Stories()
+        state, parameters = self._state, parameters_for(window, method, alerter.rules)
+        self._memory, state.memory = Memory(parameters, state.memory), None
+        self._memory.posts += batch.posts
+        self._lineage = state.lineage
+        self._reporter = Reporter(self._memory, state.lineage, state.sources, state.speller, alerter)
+        self._kind_weights = by_kind(
+            {
+                TermKind.NAME: 1.0,
+                TermKind.HASHTAG: parameters.hashtag_weight,
+                TermKind.NOUN | TermKind.PART: parameters.noun_weight,
+                TermKind.WORD | TermKind.MENTION: parameters.word_weight,
+            }
+        )
+
+    def save(self, batch: Batch) -> Stories:
+        memory = self._memory.save()
+        memory.posts = memory.posts[: len(memory.posts) - len(batch)]
+        return replace(self._state, memory=memory)
+
+    def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
+        memory, feed, alerts = self._memory, self._memory.feed, []
+        memory.append(batch)
+        for post in deleted:
+            memory.delete(post)
+        while feed["next"] < feed["posts"]:
+            follow(memory.tables, self._kind_weights)
+            end = min((int(feed["time"]) // STEP + 1) * STEP, (span.number + 1) * self._window)
+            if feed["next"] < feed["posts"] and memory.posts[feed["next"]].time < end:
+                memory.make_room()
+            elif feed["reporting"]:
+                alerts += self._reporter.alerts(span, end)
+            else:
+                memory.make_room()
+        return alerts
+
+    def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
+        memory, feed, state = self._memory, self._memory.feed, self._state
+        heirs = self._merge(span)
+        expiring = max(state.expired, int(feed["oldest"]))
+        rows, stories = settle(memory.tables, heirs, state.expired, expiring)
+        state.expired, first = expiring, len(memory.posts) - len(batch)
+        named = memory.stories["number"].searchsorted(sorted(self._lineage.named))
+        featured = np.unique(np.concatenate((stories[stories != NONE], named)))
+        places = np.where(stories == NONE, NONE, featured.searchsorted(stories))
+        topics, events = self._records(featured, rows, places, first, span)
+
+        names = np.array([*(topic.topic for topic in topics), None], object)[places]
+        topic_of = np.full(len(batch), None, object)
+        topic_of[rows[rows >= first] - first] = names[rows >= first]
+        settled = [memory.posts[row] for row in rows.tolist()], names.tolist()
+        graph, feed["nodes"], feed["edges"] = (int(feed["nodes"]), int(feed["edges"])), 0, 0
+        for number in memory.stories["number"][featured[memory.stories["host"][featured] != NONE]]:
+            del self._lineage.stories[number], self._lineage.previous[number]
+        if memory.is_cluttered():
+            self._sweep()
+        return Found(topics, events, [], topic_of.tolist(), settled, *graph)
+
+    def flush(self) -> Settled:
+        memory, state = self._memory, self._state
+        heirs = np.full(len(memory.stories), NONE)
+        rows, _ = settle(memory.tables, heirs, state.expired, len(memory.posts))
+        state.expired = len(memory.posts)
+        return [memory.posts[row] for row in rows.tolist()], [None] * len(rows)
+
+    def _merge(self, span: Span) -> Array:
+        """Note the window's merges, and give the story that each story's posts are written under.
+
+        That is its host, unless an alert or an event of this window names the story itself.
+        """
+        lineage, numbers, hosts = self._lineage, *(self._memory.stories[f] for f in ("number", "host"))
+        heirs, guests = np.arange(len(hosts)), (hosts != NONE).nonzero()[0]
+        heirs[guests] = hosts[guests]
+        while (heirs[heirs] != heirs).any():
+            heirs = heirs[heirs]
+        for guest, number in zip(guests.tolist(), numbers[guests].tolist(), strict=True):
+            if number in lineage.stories:
+                lineage.merge(number, int(numbers[heirs[guest]]), span)
+                if number in lineage.named:
+                    heirs[guest] = guest
+                else:
+                    lineage.stories.pop(number, None)
+        return heirs
+
+    def _records(
+        self, featured: Array, rows: Array, places: Array, first: int, span: Span
+    ) -> tuple[list[Topic], list[Event]]:
+        """`places` says which of the `featured` stories each of the posts in `rows` belongs to."""
+        memory, lineage, count = self._memory, self._lineage, len(featured)
+        if not count:
+            return [], lineage.close({}, span)
+        posts, earlier = tally(places[rows >= first], count), tally(places[rows < first], count)
+        texts, places = memory.rows["original"][rows[places != NONE]], places[places != NONE]
+        lacking = np.where(posts + earlier < STEADYING_TEXTS, STEADYING_TEXTS, 0)
+        more, more_places = latest_of_each(memory.tables, featured, lacking)
+        # Each story's texts together, the newest first.
+        last = len(memory.posts)
+        keys = np.concatenate((places * last - texts, more_places * last - more)) + last - 1
+        keys, of_key = np.unique(keys, return_inverse=True)
+        copies = np.bincount(of_key[: len(texts)], minlength=len(keys))
+        shown = last - 1 - keys % last, keys // last, count, copies
+        portraits = Portraits(memory, self._state.speller, *shown)
+
+        numbers, grades = (memory.stories[f][featured].tolist() for f in ("number", "grade"))
+        stories = [lineage.get(number, span) for number in numbers]
+        described = portraits.descriptions()
+        weights = [each.weights or story.terms for each, story in zip(described, stories, strict=True)]
+        events = lineage.close(dict(zip(numbers, zip(weights, grades, strict=True), strict=True)), span)
+        topics = []
+        columns = stories, described, posts.tolist(), portraits.subtopics(), earlier.tolist()
+        for story, each, size, subtopics, late in zip(*columns, strict=True):
+            topic = each.record(span, story.id, size, subtopics, story.since, story.parents, late)
+            # A label holds still while its terms do, whatever their order.
+            if not topic.label or {*topic.label.split(", ")} == {*story.label.split(", ")}:
+                topic.label = story.label
+            story.label = topic.label
+            topics.append(topic)
+        return topics, events
+
+    def _sweep(self) -> None:
+        memory, lineage = self._memory, self._lineage
+        self._state.expired -= int(memory.feed["oldest"])
+        memory.sweep()
+        alive = memory.stories["number"].tolist()
+        lineage.stories = {n: lineage.stories[n] for n in alive if n in lineage.stories}
+        self._state.sources.forget(memory.feed["time"] - memory.parameters.horizon)
+
+
+def parameters_for(window: int, method: Method, rules: AlertRules) -> Parameters:
+    """The resolution scales how much of a story a text or another story must have."""
+    least_x = {"weak": 0, "medium": sum(LIMITS[:2]) / 2, "strong": STRONG}[rules.min_strength]
+    return DEFAULTS._replace(
+        absence=DEFAULTS.absence * method.resolution,
+        same_story=DEFAULTS.same_story * method.resolution,
+        related_story=DEFAULTS.related_story * method.resolution,
+        horizon=milliseconds(method.horizon, window),
+        graph_kinds=graph_kinds(method),
+        min_pair_posts=method.min_pair_posts,
+        min_pair_significance=method.min_pair_significance,
+        count_exponent=method.count_exponent,
+        least_grade=math.log(1 - least_x, 1 - STRONG),
+        least_texts=rules.min_posts,
+    )

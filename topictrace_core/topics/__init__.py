@@ -1,4 +1,1 @@
-"""From a closed window to its topics, in both presets. docs/method.md gives the reasons.
-
-scene → clustering → literal (the paper's topics) or ../stories (the default) → describing
-"""
+"""What both presets make of a window, and the paper's own topics. The default's are ../stories."""

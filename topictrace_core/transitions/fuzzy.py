@@ -74,13 +74,17 @@ def _spread(side: Side, others: Sequence[Side]) -> float:
     return jaccard(side.cluster, union(others[other].cluster for other in side.linked))
 
 
+def event_id(kind: EventType, sources: list[str], targets: list[str], span: Span) -> str:
+    return record_id(f"{span.group} {span.start} {kind} {sources} {targets}")
+
+
 def as_event(
     found: Transition, old_names: Sequence[str], new_names: Sequence[str], span: Span
 ) -> Event:
     sources = [old_names[source] for source in found.sources]
     targets = [new_names[target] for target in found.targets]
     _, start, end, group = span
-    identity = record_id(f"{group} {start} {found.type} {sources} {targets}")
+    identity = event_id(found.type, sources, targets, span)
     graded = grade(found.type, found.x)
     return Event(
         identity, start, end, found.type, sources, targets, found.x, *graded, found.crisp, group

@@ -1,0 +1,121 @@
+"""The model's loop: each post in turn, and a test of the changed stories after each step."""
+
+import numpy as np
+
+from topictrace_core.jit import Array, kernel
+from topictrace_core.settings import STEP
+from topictrace_core.sparse import NONE
+from topictrace_core.stories.bursts import weigh
+from topictrace_core.stories.pool import wait
+from topictrace_core.stories.profiles import best_story, give
+from topictrace_core.stories.regrouping import review, try_birth
+from topictrace_core.stories.tables import FORGOTTEN, Tables, is_over, survivor
+
+SPARE_STORIES = 64  # rows that are kept free: more than one post can give rise to
+
+
+@kernel
+def follow(tables: Tables, kind_weights: Array) -> None:
+    """Trace the new posts, which end with a whole step.
+
+    It stops early when a story has something to report, or when the stories need more rows.
+    """
+    feed, posts, stories = tables.feed[0], tables.posts, tables.stories
+    while feed.next < feed.posts and feed.stories + SPARE_STORIES <= len(stories):
+        row = feed.next
+        feed.next += 1
+        _trace(tables, row, kind_weights)
+        step = posts[row].time // STEP
+        if feed.next == feed.posts or posts[feed.next].time // STEP != step:
+            while row >= 0 and posts[row].time // STEP == step:
+                number = survivor(stories, posts[posts[row].original].story)
+                if number >= 0 and stories[number].due:
+                    stories[number].due = False
+                    weigh(tables, number)
+                row -= 1
+            if feed.reporting:
+                return
+
+
+@kernel
+def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
+    feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
+    post = posts[row]
+    lapse = post.time - feed.time if feed.texts else 0
+    feed.time, feed.span = post.time, feed.span + lapse
+    while row - feed.oldest > parameters.pool_size or post.time - posts[feed.oldest].time > parameters.horizon:
+        feed.oldest += 1
+    post.original = row if post.deleted else _original(tables, row)
+    is_text = post.original == row and not post.deleted
+    aged = lapse / parameters.share_half_life + is_text / parameters.share_half_life_texts
+    feed.age, feed.recent = feed.age + aged, feed.recent * np.exp2(-aged) + is_text
+    feed.clock += is_text
+    post.clock, post.age = feed.clock, feed.age
+
+    number = NONE
+    if is_text:
+        _add_to_background(tables, row, kind_weights)
+        number = best_story(tables, row)
+        if number == NONE:
+            wait(tables, row)
+            number = try_birth(tables, row)
+        else:
+            give(posts, row, tables.stories, number, feed)
+            story = tables.stories[number]
+            if story.pending < min(story.size, parameters.sample_size) // 4:
+                return
+    elif not post.deleted:
+        original = posts[post.original]
+        original.copies += 1
+        if original.story != NONE:
+            story = tables.stories[survivor(tables.stories, original.story)]
+            story.time, story.clock = feed.time, feed.clock
+        elif original.copies & (original.copies - 1) == 0:  # each time that they have doubled
+            number = try_birth(tables, post.original)
+    review(tables, number)
+
+
+@kernel
+def _original(tables: Tables, row: int) -> int:
+    """The post that this one copies, or itself."""
+    feed, wording = tables.feed[0], tables.posts[row].wording
+    first = tables.originals[wording]
+    if first >= feed.oldest and not tables.posts[first].deleted:
+        number = survivor(tables.stories, tables.posts[first].story)
+        if number == NONE:
+            return int(first)
+        if number != FORGOTTEN and not is_over(tables.stories[number], feed, tables.parameters[0]):
+            return int(first)
+    tables.originals[wording] = row
+    return row
+
+
+@kernel
+def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
+    feed, post = tables.feed[0], tables.posts[row]
+    if feed.clock % (tables.parameters[0].pool_size // 2) == 1:
+        _fade_background(tables)
+    feed.texts += 1
+    tables.languages[post.language] += 1
+    language_share = tables.languages[post.language] / feed.texts
+    for use in tables.uses[post.start : post.stop]:
+        term = tables.terms[use.term]
+        term.frequency += 1
+        term.weight += kind_weights[use.kinds]
+        term.language_share += language_share
+        term.kinds |= use.kinds
+
+
+@kernel
+def _fade_background(tables: Tables) -> None:
+    """By texts or by time, whichever is slower: neither a flood nor a silence wipes it out."""
+    feed, parameters = tables.feed[0], tables.parameters[0]
+    by_texts = parameters.pool_size // 2 / parameters.background_half_life
+    fade = np.exp2(-min(by_texts, (feed.time - feed.faded) / parameters.horizon))
+    feed.faded, feed.texts, feed.span = feed.time, feed.texts * fade, feed.span * fade
+    for language in range(len(tables.languages)):
+        tables.languages[language] *= fade
+    for term in tables.terms[: feed.terms]:
+        term.frequency *= fade
+        term.weight *= fade
+        term.language_share *= fade

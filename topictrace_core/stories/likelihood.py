@@ -1,0 +1,61 @@
+"""The log likelihood ratio Λ of a text under a story, against the background:
+
+    Λ = Σ gain of the text's terms − β × the story's usual gain + log(100 × its share) − τ
+
+It decides which story takes a text. Its mean over a group of texts decides all the rest.
+"""
+
+import numpy as np
+
+from topictrace_core.jit import kernel
+from topictrace_core.stories.tables import Record
+
+
+@kernel
+def background(term: Record, feed: Record, parameters: Record) -> float:
+    """b: the share of texts that hold the term. It is nearer to the share within the term's own
+    language, or all the words of a minor language would seem to go together."""
+    language = np.sqrt(term.language_share / max(term.frequency, 1e-9))
+    seen = (term.frequency + 0.5) / (feed.texts * language + parameters.prior_texts)
+    return float(seen + 0.5 / parameters.prior_texts)  # so that no one rare term is proof
+
+
+@kernel
+def term_gain(term: Record, share: float, feed: Record, parameters: Record) -> float:
+    """g: what a term adds to Λ for a story that has it in this share of its texts."""
+    usual = background(term, feed, parameters)
+    if share <= usual:
+        return 0.0
+    ratio = np.log(1 + parameters.story_odds * share / usual)
+    # Terms come in bunches, so their plain log ratios would add up to far too much.
+    return float(2 * term.weight / max(term.frequency, 1e-9) * np.sqrt((share - usual) * ratio))
+
+
+@kernel
+def share_in(count: float, size: float) -> float:
+    """p: a term's share of a group of texts. One text alone is weak evidence."""
+    return (count - 0.5) / (size + 1)
+
+
+@kernel
+def share_among_others(count: float, size: float) -> float:
+    """The same as one of those texts sees it, since a text is no evidence for itself."""
+    return max(count - 1, 0.0) / max(size - 1, 1.0)
+
+
+@kernel
+def log_prior(story: Record, lapse: float, feed: Record, parameters: Record) -> float:
+    """log(100 × the story's share of the feed), after it has faded for `lapse` half-lives."""
+    share = story.recent * np.exp2(-lapse) / (feed.recent + parameters.feed_prior)
+    return float(np.log(100 * (share + parameters.dormant_share)))
+
+
+@kernel
+def log_ratio(gain: float, usual_gain: float, prior: float, parameters: Record) -> float:
+    return float(gain - parameters.absence * usual_gain + prior - parameters.threshold)
+
+
+@kernel
+def fit(gain: float, usual_gain: float) -> float:
+    """F: the mean gain of some texts under a story, as a share of that of its own texts."""
+    return gain / (usual_gain + 1)

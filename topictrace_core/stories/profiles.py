@@ -1,0 +1,173 @@
+"""A story's profile: fading counts of its commonest terms, indexed by term."""
+
+import numpy as np
+
+from topictrace_core.jit import Array, kernel
+from topictrace_core.sparse import NONE
+from topictrace_core.stories.likelihood import (
+    fit,
+    log_prior,
+    log_ratio,
+    share_among_others,
+    share_in,
+    term_gain,
+)
+from topictrace_core.stories.tables import Record, Tables, is_over
+
+
+@kernel
+def give(posts: Array, row: int, stories: Array, number: int, feed: Record) -> None:
+    """Add a text to a story. Its terms enter the profile at the next `refresh`."""
+    post, story = posts[row], stories[number]
+    post.story, post.previous, story.latest = number, story.latest, row
+    feed.taken = min(feed.taken, row)
+    story.pending += 1
+    story.texts += 1
+    story.recent = story.recent * np.exp2(story.age - feed.age) + np.exp2(post.age - feed.age)
+    story.age, story.time, story.clock = feed.age, feed.time, feed.clock
+
+
+@kernel
+def best_story(tables: Tables, row: int) -> int:
+    """The story under which a text is likeliest, if it is likelier than under the background."""
+    feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
+    entries, found, size = tables.entries, tables.found, 0
+    for use in range(tables.posts[row].start, tables.posts[row].stop):
+        entry = tables.terms[tables.uses[use].term].first_entry
+        while entry != NONE:
+            number = np.uint32(entry) // np.uint32(parameters.sample_size)
+            found[size] = number
+            size += stories[number].gain == 0
+            stories[number].gain += entries[entry].gain
+            entry = entries[entry].next
+    best, highest, most_prior = NONE, 0.0, np.log(100)
+    for number in found[:size]:
+        story = stories[number]
+        gain, story.gain = story.gain, 0
+        if is_over(story, feed, parameters):
+            unindex(tables, number)
+        elif log_ratio(gain, story.usual_gain, most_prior, parameters) > highest:
+            prior = log_prior(story, feed.age - story.age, feed, parameters)
+            ratio = log_ratio(gain, story.usual_gain, prior, parameters)
+            if ratio > highest or (ratio == highest and number < best):
+                best, highest = number, ratio
+    return best
+
+
+@kernel
+def closest_story(tables: Tables, number: int, known: bool) -> tuple[int, float]:
+    """The most similar other story, or the most similar `known` one, and that similarity."""
+    feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
+    story, entries, found, size = stories[number], tables.entries, tables.found, 0
+    for own in profile_of(tables, number):
+        entry = tables.terms[own.term].first_entry if own.gain > 0 else NONE
+        while entry != NONE:
+            at = np.uint32(entry) // np.uint32(parameters.sample_size)
+            found[size] = at
+            size += stories[at].gain == 0
+            stories[at].gain += own.count * entries[entry].gain
+            stories[at].gain_back += entries[entry].count * own.gain
+            entry = entries[entry].next
+    closest, highest = NONE, 0.0
+    for at in found[:size]:
+        other = stories[at]
+        gain, back = other.gain / story.size, other.gain_back / other.size
+        other.gain = other.gain_back = 0
+        if at != number and (other.known or not known) and not is_over(other, feed, parameters):
+            alike = fit(gain, other.usual_gain)
+            if not known:
+                alike = np.sqrt(alike * fit(back, story.usual_gain))
+            if alike > parameters.apart_story:
+                prior = log_prior(other, feed.age - other.age, feed, parameters)
+                alike *= np.exp(parameters.concurrency * prior)
+            if alike > highest or (alike == highest and at < closest):
+                closest, highest = at, alike
+    return closest, highest
+
+
+@kernel
+def profile_of(tables: Tables, number: int) -> Array:
+    first = number * tables.parameters[0].sample_size
+    return tables.entries[first : first + tables.stories[number].entries]
+
+
+@kernel
+def refresh(tables: Tables, number: int, guest: int) -> None:
+    """Fade a profile, and add to it the story's pending texts and the profile of any `guest`."""
+    parameters, story, terms = tables.parameters[0], tables.stories[number], tables.terms
+    found, size = tables.found, 0
+    fade = np.exp2(-story.pending / parameters.profile_half_life)
+    total = 0.0
+    for source in (number, guest):
+        if source != NONE:
+            unindex(tables, source)
+            total += tables.stories[source].size * fade
+            for entry in profile_of(tables, source):
+                found[size] = entry.term
+                size += terms[entry.term].count == 0
+                terms[entry.term].count += entry.count * fade
+    row = story.latest
+    for _ in range(story.pending):
+        if row == NONE:  # the rest have left the memory
+            break
+        for use in tables.uses[tables.posts[row].start : tables.posts[row].stop]:
+            found[size] = use.term
+            size += terms[use.term].count == 0
+            terms[use.term].count += 1
+        total, row = total + 1, tables.posts[row].previous
+    story.size, story.pending, story.entries = total, 0, min(size, parameters.sample_size)
+    _keep_commonest(terms, found[:size], profile_of(tables, number))
+    index(tables, number)
+
+
+@kernel
+def _keep_commonest(terms: Array, counted: Array, profile: Array) -> None:
+    """Fill the profile, heaviest first. The terms of the old one come nearly in that order."""
+    size = 0
+    for term in counted:
+        count, terms[term].count = terms[term].count, 0
+        weighted = np.float32(count * terms[term].weight / max(terms[term].frequency, 1e-9))
+        if size < len(profile) or weighted >= profile[size - 1].gain:
+            size = min(size + 1, len(profile))
+            place = size - 1
+            while place and profile[place - 1].gain <= weighted:
+                profile[place] = profile[place - 1]
+                place -= 1
+            profile[place].term, profile[place].count, profile[place].gain = term, count, weighted
+
+
+@kernel
+def index(tables: Tables, number: int) -> None:
+    """Work out the gains of a profile, and let texts find it by those terms that have one."""
+    feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
+    story.usual_gain = 0
+    for entry in profile_of(tables, number):
+        share = share_in(entry.count, story.size)
+        gain = term_gain(tables.terms[entry.term], share, feed, parameters)
+        entry.gain = gain if gain > parameters.faint else 0
+        story.usual_gain += share_among_others(entry.count, story.size) * entry.gain
+    chain(tables, number)
+
+
+@kernel
+def chain(tables: Tables, number: int) -> None:
+    entries, first = tables.entries, number * tables.parameters[0].sample_size
+    for at in range(first, first + tables.stories[number].entries):
+        if entries[at].gain > 0:
+            term = tables.terms[entries[at].term]
+            entries[at].before, entries[at].next, term.first_entry = NONE, term.first_entry, at
+            if entries[at].next != NONE:
+                entries[entries[at].next].before = at
+
+
+@kernel
+def unindex(tables: Tables, number: int) -> None:
+    for entry in profile_of(tables, number):
+        if entry.gain > 0:
+            entry.gain = 0
+            if entry.before == NONE:
+                tables.terms[entry.term].first_entry = entry.next
+            else:
+                tables.entries[entry.before].next = entry.next
+            if entry.next != NONE:
+                tables.entries[entry.next].before = entry.before

@@ -1,0 +1,162 @@
+"""Birth, splitting and merging. Markov clustering proposes, and the likelihood ratio decides."""
+
+import numpy as np
+
+from topictrace_core.jit import Array, kernel
+from topictrace_core.sparse import NONE
+from topictrace_core.stories.pool import adopt, neighbours
+from topictrace_core.stories.profiles import closest_story, give, refresh, unindex
+from topictrace_core.stories.strands import cluster_texts, find_strands
+from topictrace_core.stories.tables import SPLIT, Tables, latest_texts, survivor
+
+
+@kernel
+def try_birth(tables: Tables, row: int) -> int:
+    """The new story of a waiting text and its neighbours, or NONE if they are too few."""
+    rows = neighbours(tables, row)
+    if not _enough(tables, rows):
+        return NONE
+    rows = _newest_first(rows)[: tables.parameters[0].sample_size]
+    if len(rows) > 1:
+        clusters = cluster_texts(tables, rows)[0]
+        own = NONE
+        for text in range(len(rows)):
+            own = clusters[text] if rows[text] == row else own
+        rows = _members(rows, clusters, own)
+        if own == NONE or not _enough(tables, rows):
+            return NONE
+    return found_story(tables, rows)
+
+
+@kernel
+def _enough(tables: Tables, rows: Array) -> bool:
+    """A copy counts for half a text here, so that what many repeat is a story too."""
+    texts = 0.0
+    for row in rows:
+        texts += 1 + tables.posts[row].copies / 2
+    return bool(texts >= tables.parameters[0].min_texts)
+
+
+@kernel
+def found_story(tables: Tables, rows: Array) -> int:
+    feed = tables.feed[0]
+    number, story = feed.stories, tables.stories[feed.stories]
+    story.number, story.latest, story.host, story.parent = feed.births, NONE, NONE, NONE
+    feed.stories, feed.births = feed.stories + 1, feed.births + 1
+    for row in rows[::-1]:
+        give(tables.posts, row, tables.stories, number, feed)
+    refresh(tables, number, NONE)
+    return int(number)
+
+
+@kernel
+def review(tables: Tables, number: int) -> None:
+    """Bring a story's profile up to date, and then see what follows from it."""
+    parameters = tables.parameters[0]
+    while number != NONE:
+        story = tables.stories[number]
+        if story.pending:
+            refresh(tables, number, NONE)
+        if story.texts >= story.searched * 5 / 4:
+            story.searched = story.texts
+            adopt(tables, number)
+            if story.pending:
+                refresh(tables, number, NONE)
+        unexamined = story.texts - story.examined
+        renewed = unexamined >= min(parameters.sample_size, story.texts) / 2
+        if renewed and story.texts >= 2 * parameters.min_sources:
+            _try_split(tables, number)
+            story.examined = story.texts
+        story.due = True
+        other, alike = closest_story(tables, number, False)
+        number = _merge(tables, number, other) if alike > parameters.same_story else NONE
+
+
+@kernel
+def _merge(tables: Tables, one: int, other: int) -> int:
+    """The story that people know, or else the larger one, goes on."""
+    feed, stories, posts = tables.feed[0], tables.stories, tables.posts
+    a, b = stories[one], stories[other]
+    refresh(tables, other, NONE)
+    kept, gone = (one, other) if (a.known, a.texts) > (b.known, b.texts) else (other, one)
+    host, guest = stories[kept], stories[gone]
+    refresh(tables, kept, gone)
+    most = 2 * tables.parameters[0].sample_size
+    rows = (
+        latest_texts(posts, host, feed.oldest, most),
+        latest_texts(posts, guest, feed.oldest, most),
+    )
+    host.latest = NONE
+    for row in _newest_first(np.concatenate(rows))[::-1]:
+        posts[row].previous, host.latest = host.latest, row
+    faded = np.exp2(host.age - feed.age), np.exp2(guest.age - feed.age)
+    host.recent = host.recent * faded[0] + guest.recent * faded[1]
+    host.age, host.time, host.clock = feed.age, feed.time, feed.clock
+    host.texts, host.examined = host.texts + guest.texts, host.examined + guest.texts
+    if guest.told and not host.told:
+        host.told, host.base_time, host.base_clock = True, guest.base_time, guest.base_clock
+    guest.host, guest.report = kept, 0
+    return kept
+
+
+@kernel
+def _try_split(tables: Tables, number: int) -> None:
+    """Strands that are no longer related part. The one with the most history keeps the story."""
+    feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
+    story = tables.stories[number]
+    rows = latest_texts(posts, story, feed.oldest, parameters.sample_size)
+    strands = find_strands(tables, rows)
+    heir, longest, large = NONE, 0, 0
+    sizes, history = np.zeros(2 * parameters.sample_size, np.int64), np.zeros(2 * parameters.sample_size, np.int64)
+    for text in range(len(rows)):
+        if strands[text] != NONE:
+            sizes[strands[text]] += 1
+            history[strands[text]] += text
+    for strand in range(len(sizes)):
+        if sizes[strand] >= max(parameters.min_sources, len(rows) / 4):
+            large += 1
+            if history[strand] > longest:
+                heir, longest = strand, history[strand]
+    if large < 2:
+        return
+    texts, recent = story.texts, story.recent
+    for strand in range(len(sizes)):
+        if strand != heir and sizes[strand] >= max(parameters.min_sources, len(rows) / 4):
+            members = _members(rows, strands, strand)
+            branch = tables.stories[found_story(tables, members)]
+            texts, recent = texts - len(members), recent - story.recent * len(members) / len(rows)
+            branch.examined, branch.due = branch.texts, True
+            # A strand that only came lately is a new story, which fell to this one by a word.
+            if members[-1] <= rows[len(rows) * 3 // 4]:
+                branch.parent, branch.known, branch.told = story.number, story.known, story.known
+                branch.base_time, branch.base_clock = posts[members[-1]].time, posts[members[-1]].clock
+                branch.report, feed.reporting = SPLIT, True
+    unindex(tables, number)
+    story.latest, story.entries, story.size = NONE, 0, 0
+    for row in rows[::-1]:
+        if survivor(tables.stories, posts[row].story) == number:
+            give(posts, row, tables.stories, number, feed)
+    story.texts, story.recent = texts, recent
+    refresh(tables, number, NONE)
+
+
+@kernel
+def _members(rows: Array, groups: Array, group: int) -> Array:
+    members, size = np.empty(len(rows) + 1, np.int64), 0
+    for text in range(len(rows)):
+        members[size] = rows[text]
+        size += groups[text] == group
+    return members[:size]
+
+
+@kernel
+def _newest_first(rows: Array) -> Array:
+    """By insertion, which suits a few rows and compiles far faster than NumPy's sort."""
+    ordered = np.empty(len(rows), np.int64)
+    for size in range(len(rows)):
+        place = size
+        while place and ordered[place - 1] < rows[size]:
+            ordered[place] = ordered[place - 1]
+            place -= 1
+        ordered[place] = rows[size]
+    return ordered

@@ -1,0 +1,54 @@
+"""How many independent sources a story's texts come from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct, field
+
+from topictrace_core.posts import Post
+
+_ADDRESSEE = re.compile(r"@\w+")
+ADDRESSED = 0.1  # of the feed's posts are replies to an account that the feed was gathered around
+
+
+class Sources(Struct):
+    """Remembers who has been behind alerts, since the same few again and again are a campaign."""
+
+    backed: dict[str, tuple[int, int]] = field(default_factory=dict)  # alerts, and the latest time
+
+    def count(self, texts: Sequence[Post], feed: Sequence[Post], wanted: float) -> float:
+        """The sources of `texts`, given a sample of the `feed` before them.
+
+        An author counts once, and a text with no author as its own. A reply is talk about what was
+        said, so it does not count. Authors count for less if they have backed more alerts than the
+        feed's have, and for more in a feed that has fewer than twice the `wanted` authors.
+        """
+        addressed = Counter(map(_addressee, feed))
+        reports = [
+            post
+            for post in texts
+            if not (to := _addressee(post)) or addressed[to] > ADDRESSED * len(feed) > 0
+        ]
+        usual = 1 + sum(self._alerts(post.author) for post in feed) / max(len(feed), 1)
+        authors = {post.author for post in reports} - {""}
+        named = sum(min(1, usual / (1 + self._alerts(author))) for author in sorted(authors))
+        in_feed = len({post.author or post.id for post in feed})
+        if len(feed) >= 2 * in_feed > 0:  # in a shorter sample, few authors prove nothing
+            named *= max(1, 2 * wanted / in_feed)
+        return min(named + sum(not post.author for post in reports), len(reports))
+
+    def note_alert(self, texts: Iterable[Post], time: int) -> None:
+        for author in sorted({post.author for post in texts} - {""}):
+            self.backed[author] = self._alerts(author) + 1, time
+
+    def forget(self, before: float) -> None:
+        self.backed = {author: own for author, own in self.backed.items() if own[1] >= before}
+
+    def _alerts(self, author: str) -> int:
+        return self.backed.get(author, (0, 0))[0]
+
+
+def _addressee(post: Post) -> str:
+    match = _ADDRESSEE.match(post.text)
+    return match[0].lower() if match else ""

@@ -1,0 +1,155 @@
+"""The model's state, as arrays of records that compiled loops change in place.
+
+Records refer to each other by row number, or by NONE.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from topictrace_core.jit import Array, kernel
+from topictrace_core.sparse import NONE
+
+Record = Any  # one row of a table
+FORGOTTEN = -2  # in place of the story of a post, once that story is dropped
+EMERGE, SURGE, SPLIT = 1, 2, 3  # what a story may have to report
+
+FEED = np.dtype(
+    [
+        ("terms", "i8"),  # the rows of each table that are in use
+        ("posts", "i8"),
+        ("uses", "i8"),
+        ("stories", "i8"),
+        ("births", "i8"),  # ever
+        ("next", "i8"),  # the first post that has not been traced yet
+        ("oldest", "i8"),  # the first post that is still in the pool
+        ("time", "i8"),  # of the latest post
+        ("clock", "i8"),  # the texts so far, which leaves out copies
+        ("age", "f8"),  # in half-lives of a story's share
+        ("recent", "f8"),  # texts, faded by age
+        ("texts", "f8"),  # N: the texts in the background
+        ("span", "f8"),  # and the time that they cover
+        ("faded", "i8"),  # the time at which the background last faded
+        ("taken", "i8"),  # the first post that a story has taken in this window
+        ("nodes", "i8"),  # of the graphs that were clustered in this window
+        ("edges", "i8"),
+        ("reporting", "?"),  # whether any story has something to report
+    ],
+    align=True,
+)
+TERM = np.dtype(
+    [
+        ("frequency", "f8"),  # document frequency: the background's texts that hold it
+        ("weight", "f4"),  # κ, summed over those texts
+        ("language_share", "f4"),  # their language's share of the feed, likewise
+        ("first_entry", "i4"),  # of the profiles that have it
+        ("latest_use", "i4"),  # by a text that went to the pool
+        ("count", "f4"),  # scratch, zero between calls
+        ("kinds", "u1"),
+    ],
+    align=True,
+)
+POST = np.dtype(
+    [
+        ("time", "i8"),
+        ("clock", "i8"),  # the feed's, when the post came
+        ("age", "f8"),
+        ("start", "i8"),  # of its uses
+        ("stop", "i8"),
+        ("wording", "i8"),
+        ("original", "i8"),  # the first post with that wording, which stands for its copies
+        ("story", "i8"),
+        ("previous", "i8"),  # the text that its story took before it
+        ("gain", "f4"),  # scratch, zero between calls
+        ("copies", "i4"),
+        ("language", "u1"),
+        ("deleted", "?"),
+        ("written", "?"),  # whether its assignment is
+    ],
+    align=True,
+)
+USE = np.dtype(  # of a term by a post
+    [("term", "i4"), ("post", "i4"), ("previous", "i4"), ("span", "i4", 2), ("kinds", "u1")],
+    align=True,
+)
+STORY = np.dtype(
+    [
+        ("number", "i8"),  # among all births, so it outlasts the story's row
+        ("time", "i8"),  # of its latest post
+        ("clock", "i8"),
+        ("recent", "f8"),  # texts, faded as of `age`
+        ("age", "f8"),
+        ("texts", "i8"),  # ever
+        ("latest", "i8"),  # the post that it took last
+        ("pending", "i8"),  # texts that are not in its profile yet
+        ("size", "f8"),  # n: the texts that are, faded
+        ("entries", "i8"),  # of its profile
+        ("usual_gain", "f8"),  # E: the mean gain of its own texts
+        ("searched", "i8"),  # its texts when it last searched the pool
+        ("examined", "i8"),  # and when it was last tested for a split
+        ("host", "i8"),  # the story that it merged into
+        ("parent", "i8"),  # the number of the story that it split from
+        ("grade", "f8"),  # the most that it has had as news, which is strong from 1
+        ("due", "?"),  # for a test at the end of this step
+        ("known", "?"),  # it has emerged strongly, or has split from one that had
+        ("told", "?"),  # the alert rules are done with its emergence
+        ("base_time", "i8"),  # the start of the burst that people last heard of
+        ("base_clock", "i8"),
+        ("base_texts", "i8"),
+        ("report", "i8"),  # EMERGE, SURGE, SPLIT or 0
+        ("reported", "i8"),  # its texts at its last report
+        ("burst", "i8"),  # its latest texts that make up the reported rise
+        ("rise", "f8"),
+        ("strength", "f8"),  # the report's grade, before its sources are counted
+        ("gain", "f8"),  # scratch, zero between calls
+        ("gain_back", "f8"),
+    ],
+    align=True,
+)
+ENTRY = np.dtype(  # a term of a story's profile. Those with a gain are chained to their term.
+    [("term", "i4"), ("next", "i4"), ("before", "i4"), ("count", "f4"), ("gain", "f4")]
+)
+
+
+class Tables(NamedTuple):
+    parameters: Array  # one record
+    feed: Array  # one record
+    terms: Array
+    posts: Array
+    uses: Array
+    stories: Array
+    entries: Array  # `sample_size` for each story
+    originals: Array  # for each wording, the latest post that was an original
+    languages: Array  # for each language, its texts in the background
+    found: Array  # scratch: a list of rows
+
+
+@kernel
+def survivor(stories: Array, story: int) -> int:
+    """The story itself, or the one that it has merged into."""
+    while story >= 0 and stories[story].host != NONE:
+        story = stories[story].host
+    return story
+
+
+@kernel
+def is_over(story: Record, feed: Record, parameters: Record) -> bool:
+    """Any story ends after the horizon. Until it is known, each of its texts earns it a tenth of
+    the pool in silence, which bounds the number of stories however fast the feed is."""
+    outwaited = feed.clock - story.clock > story.texts * parameters.pool_size // 10
+    return bool(feed.time - story.time > parameters.horizon or (outwaited and not story.known))
+
+
+@kernel
+def latest_texts(posts: Array, story: Record, oldest: int, most: int) -> Array:
+    """The rows of up to `most` of a story's texts, newest first."""
+    rows, size, row = np.empty(most, np.int64), 0, story.latest
+    while row >= oldest and size < most:
+        if not posts[row].deleted:
+            place = size  # by insertion: only texts that came from the pool are out of order
+            while place and rows[place - 1] < row:
+                rows[place] = rows[place - 1]
+                place -= 1
+            rows[place], size = row, size + 1
+        row = posts[row].previous
+    return rows[:size]
