@@ -183,7 +183,10 @@ def _restore_stories(
 
         label = ", ".join(old.describer.labels.get(story.id, ()))
         strength = grade("emerge", story.news or 0.0)[1]
-        about = story.id, story.since, story.parents, label, story.terms
+        spelled = old.describer.speller.known
+        weights = {key: weight for key, weight in story.terms.items() if key in spelled}
+        words = [spelled[key][0] for key in weights]
+        about = story.id, story.since, story.parents, label, words, weights
         lineage.stories[number] = Story(*about, _origin(story, watch), strength)
         if start is not None and story.last == start // window - 1:
             lineage.previous[number] = story.id

@@ -37,8 +37,12 @@ class Portraits:
         own_terms[sample.texts.columns] = terms
         self._background = backgrounds(memory.tables, own_terms)
 
-    def descriptions(self) -> list[Description]:
-        terms = self._sample.leading_terms(self._story_of, self._count, self._background, TERMS)
+    def descriptions(self, wanted: Array | None = None) -> list[Description]:
+        """A story that is not in the mask of those `wanted` gets examples only."""
+        story_of = self._story_of
+        if wanted is not None:
+            story_of = np.where(wanted[story_of], story_of, NONE)
+        terms = self._sample.leading_terms(story_of, self._count, self._background, TERMS)
         return describe(self._sample, self._story_of, terms, self._speller)
 
     def subtopics(self) -> list[list[Subtopic]]:

@@ -44,10 +44,15 @@ def share_among_others(count: float, size: float) -> float:
 
 
 @kernel
+def feed_share(texts: float, feed: Record, parameters: Record) -> float:
+    """π: the share of the feed that is expected of a story with so many recent texts."""
+    return float(texts / (feed.recent + parameters.feed_prior) + parameters.dormant_share)
+
+
+@kernel
 def log_prior(story: Record, lapse: float, feed: Record, parameters: Record) -> float:
-    """log(100 × the story's share of the feed), after it has faded for `lapse` half-lives."""
-    share = story.recent * np.exp2(-lapse) / (feed.recent + parameters.feed_prior)
-    return float(np.log(100 * (share + parameters.dormant_share)))
+    """log 100π, once the story's recent texts have faded for `lapse` half-lives."""
+    return float(np.log(100 * feed_share(story.recent * np.exp2(-lapse), feed, parameters)))
 
 
 @kernel

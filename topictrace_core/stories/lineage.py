@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct, field
 
@@ -9,9 +10,8 @@ from topictrace_core.records import Event, EventType, Span, Strength
 from topictrace_core.transitions.fuzzy import (
     STRENGTHS,
     STRONG,
-    Transition,
-    as_event,
     event_id,
+    event_of,
     grade,
     transitions,
 )
@@ -24,10 +24,12 @@ class Story(Struct, array_like=True):
     id: str
     since: str = ""  # the start of its first window. It is empty until the story has a record.
     parents: list[str] = field(default_factory=list)
-    label: str = ""  # in its latest record
-    terms: dict[int, float] = field(default_factory=dict)  # likewise, by key
+    label: str = ""  # in its latest record,
+    words: list[str] = field(default_factory=list)  # with its terms as they were spelled,
+    terms: dict[int, float] = field(default_factory=dict)  # and their weights by key
     origin: str = ""  # the id of its latest emerge event, or of the split that it came from
     strength: Strength = "weak"  # of its emergence
+    described: int = 0  # its texts when those terms were chosen
 
     def descend_from(self, parent: str) -> None:
         self.parents = [*self.parents, parent][-PARENTS:]
@@ -61,7 +63,7 @@ class Lineage(Struct):
     def split(self, parent: int, branches: list[int], sureness: float, span: Span) -> Event:
         """`branches` has the parent too, which goes on as one of them."""
         names, source = [self.stories[branch].id for branch in branches], self.stories[parent].id
-        event = _event("split", [source], names, as_x(sureness), span)
+        event = event_of("split", [source], names, as_x(sureness), span)
         for branch in set(branches) - {parent}:
             self.stories[branch].descend_from(source)
             self.stories[branch].origin = event.id
@@ -82,30 +84,29 @@ class Lineage(Struct):
         self.named.add(host)
         if guest not in self.named:
             self.previous.pop(guest, None)
-        self.events.append(_event("merge", [other, one], [other], 1.0, span))
+        self.events.append(event_of("merge", [other, one], [other], 1.0, span))
 
     def get(self, number: int, span: Span) -> Story:
         if number not in self.stories:
             self.stories[number] = Story(span.topic_id(f"story {number}"))
         return self.stories[number]
 
-    def close(self, featured: dict[int, tuple[dict[int, float], float]], span: Span) -> list[Event]:
-        """The window's events, given the terms and the grade of each story that has a record."""
+    def close(self, featured: list[tuple[int, dict[int, float], float]], span: Span) -> list[Event]:
+        """The window's events, given the number, terms and grade of each story with a record."""
         events = self.events
-        for number, (terms, sureness) in featured.items():
+        for number, terms, sureness in featured:
             story = self.stories[number]
             if story.since:
                 events += _going_on(story, terms, number in self.previous, span)
-            x = as_x(sureness)
-            strength = grade("emerge", x)[1]
+            strength = strength_of(sureness)
             if not story.origin or _stronger(strength, story.strength):
-                events.append(_event("emerge", [], [story.id], x, span, crisp=not story.since))
+                events.append(event_of("emerge", [], [story.id], as_x(sureness), span, not story.since))
                 story.origin, story.strength = events[-1].id, strength
             story.since, story.terms = story.since or span.start, terms
-        ended = (name for number, name in self.previous.items() if number not in featured)
-        events += [_event("disappear", [name], [], 1.0, span) for name in ended]
-        self.previous = {number: self.stories[number].id for number in featured}
-        self.events, self.named = [], set()
+        present = {number: self.stories[number].id for number, _, _ in featured}
+        ended = (name for number, name in self.previous.items() if number not in present)
+        events += [event_of("disappear", [name], [], 1.0, span) for name in ended]
+        self.previous, self.events, self.named = present, [], set()
         return events
 
 
@@ -114,23 +115,22 @@ def as_x(sureness: float) -> float:
     return round(1 - math.pow(1 - STRONG, sureness), 6)
 
 
+@lru_cache(4096)  # a story's grade seldom changes
+def strength_of(sureness: float) -> Strength:
+    return grade("emerge", as_x(sureness))[1]
+
+
 def _going_on(story: Story, terms: dict[int, float], adjacent: bool, span: Span) -> Iterator[Event]:
     """The paper's transitions from a story to itself, less those that are only stray words."""
     names = [story.id]
-    if not adjacent:
-        yield _event("reappear", names, names, jaccard(story.terms, terms), span)
+    if terms == story.terms or not adjacent:
+        x = 1.0 if terms == story.terms else jaccard(story.terms, terms)
+        yield event_of("unchanged" if adjacent else "reappear", names, names, x, span)
         return
     for found in transitions([story.terms], [terms], [(0, 0)]):
         slight = found.type != "unchanged" and grade(found.type, found.x)[1] == "weak"
         if not (slight or found.type == "disappear"):
-            yield as_event(found, names, names, span)
-
-
-def _event(
-    kind: EventType, sources: list[str], targets: list[str], x: float, span: Span, crisp: bool = True
-) -> Event:
-    found = Transition(kind, range(len(sources)), range(len(targets)), x, crisp)
-    return as_event(found, sources, targets, span)
+            yield event_of(found.type, names, names, found.x, span, found.crisp)
 
 
 def _stronger(one: Strength, other: Strength) -> bool:

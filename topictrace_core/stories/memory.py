@@ -13,7 +13,7 @@ from topictrace_core.sparse import NONE, offsets_of
 from topictrace_core.stories import tables as t
 from topictrace_core.stories.following import SPARE_STORIES
 from topictrace_core.stories.parameters import Parameters
-from topictrace_core.stories.profiles import chain
+from topictrace_core.stories.profiles import unindex
 
 MAX_TERMS = 150_000  # in the background, besides those that posts and profiles still use
 _PARAMETERS = np.dtype([(name, kind) for name, kind in Parameters.__annotations__.items()])
@@ -42,7 +42,7 @@ class Memory:
             self._wordings.add(saved.wordings)
             self.posts = saved.posts
         settings = np.array([tuple(parameters)], _PARAMETERS)
-        self.tables = t.Tables(settings, *arrays, np.empty(0, np.int64))  # type: ignore[call-arg]
+        self.tables = t.Tables(settings, *arrays, np.empty(0, np.int64), np.empty(0, np.float32))  # type: ignore[call-arg]
         self.feed = self.tables.feed[0]
 
     def save(self) -> SavedMemory:
@@ -74,13 +74,14 @@ class Memory:
         stories += feed["stories"] + 2 * SPARE_STORIES
         posts, uses = posts + feed["posts"], uses + feed["uses"]
         self.tables = old._replace(
-            terms=_grown(old.terms, feed["terms"], first_entry=NONE, latest_use=NONE),
+            terms=_grown(old.terms, feed["terms"], stories=NONE, waiting=NONE),
             posts=_grown(old.posts, posts),
             uses=_grown(old.uses, uses),
             stories=(grown := _grown(old.stories, stories)),
             entries=_grown(old.entries, len(grown) * width, exactly=True),
             originals=_grown(old.originals, len(self._wordings), NONE),
             found=_grown(old.found, 1 + max(feed["terms"], posts, len(grown))),
+            gains=_grown(old.gains, max(posts, len(grown))),
         )
 
     def delete(self, post_id: str) -> None:
@@ -94,10 +95,10 @@ class Memory:
 
     def batch_of(self, rows: Array) -> tuple[Batch, Array]:
         """Some posts as they came, and the rows of the terms that they use."""
-        posts = self.tables.posts[rows]
+        posts = self.tables.posts.take(rows)
         sizes = posts["stop"] - posts["start"]
         offsets = offsets_of(sizes)
-        uses = self.tables.uses[(posts["start"] - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1])]
+        uses = self.tables.uses.take((posts["start"] - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1]))
         wordings, terms = posts["wording"], uses["term"]
         columns = self.vocabulary.keys[terms], uses["kinds"], uses["span"]
         shown = [self.posts[row] for row in rows.tolist()]
@@ -123,16 +124,16 @@ class Memory:
         terms, term_row = terms[kept], kept.cumsum() - 1
 
         uses["term"], entries["term"] = term_row[uses["term"]], term_row[entries["term"] * filled]
-        posts["story"] = np.concatenate((heirs, [t.FORGOTTEN, NONE]))[posts["story"]]
+        heirs = np.concatenate((heirs, [t.FORGOTTEN, NONE]))
+        posts["story"], terms["stories"] = heirs[posts["story"]], heirs[terms["stories"]]
         # A copy of a post that is dropped has been written, and stands for nothing from now on.
         orphans = posts["original"] < dropped
         posts["story"][orphans] = t.FORGOTTEN
         posts["original"][orphans] = orphans.nonzero()[0] + dropped
-        for column in (posts["original"], posts["previous"], uses["post"], stories["latest"]):
+        for column in (posts["original"], posts["previous"], terms["waiting"], stories["latest"]):
             np.maximum(column - dropped, NONE, out=column)
-        for column in (posts["start"], posts["stop"], uses["previous"], terms["latest_use"]):
+        for column in (posts["start"], posts["stop"]):
             np.maximum(column - unused, NONE, out=column)
-        terms["first_entry"] = NONE
 
         keys, self.vocabulary = self.vocabulary.keys[kept], KeyIndex()
         self.vocabulary.add(keys)
@@ -152,7 +153,6 @@ class Memory:
             entries=entries.ravel(),
             originals=originals,
         )
-        _chain_all(self.tables)
 
     def _in_use(self) -> list[Array]:
         feed, tables = self.feed, self.tables
@@ -193,26 +193,23 @@ def _append(
         post.story = post.previous = NONE
         for term in range(offsets[at], offsets[at + 1]):
             use = tables.uses[feed.uses + term]
-            use.term, use.post, use.kinds = terms[term], feed.posts + at, kinds[term]
+            use.term, use.kinds = terms[term], kinds[term]
             use.span[0], use.span[1] = spans[term, 0], spans[term, 1]
     feed.posts, feed.uses = feed.posts + len(times), feed.uses + len(terms)
 
 
 @kernel
 def _survivors(tables: t.Tables) -> tuple[Array, Array]:
-    """Which stories go on, and for every story the row that it or its host will have."""
+    """Unindex the stories that are over. Give a mask of the others, and for every story the row
+    that it or its host will have."""
     feed, stories = tables.feed[0], tables.stories
     alive, heirs, count = np.zeros(feed.stories, np.bool_), np.full(feed.stories, t.FORGOTTEN), 0
     for number in range(feed.stories):
         story = stories[number]
         if story.host == NONE and not t.is_over(story, feed, tables.parameters[0]):
             alive[number], heirs[number], count = True, count, count + 1
+        else:
+            unindex(tables, number)
     for number in range(feed.stories):
         heirs[number] = heirs[t.survivor(stories, number)]
     return alive, heirs
-
-
-@kernel
-def _chain_all(tables: t.Tables) -> None:
-    for number in range(tables.feed[0].stories):
-        chain(tables, number)

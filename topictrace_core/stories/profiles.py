@@ -5,6 +5,7 @@ import numpy as np
 from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.likelihood import (
+    feed_share,
     fit,
     log_prior,
     log_ratio,
@@ -12,7 +13,7 @@ from topictrace_core.stories.likelihood import (
     share_in,
     term_gain,
 )
-from topictrace_core.stories.tables import Record, Tables, is_over
+from topictrace_core.stories.tables import LISTED, Record, Tables, is_over
 
 
 @kernel
@@ -31,57 +32,65 @@ def give(posts: Array, row: int, stories: Array, number: int, feed: Record) -> N
 def best_story(tables: Tables, row: int) -> int:
     """The story under which a text is likeliest, if it is likelier than under the background."""
     feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
-    entries, found, size = tables.entries, tables.found, 0
+    found, gains, size = tables.found, tables.gains, 0
     for use in range(tables.posts[row].start, tables.posts[row].stop):
-        entry = tables.terms[tables.uses[use].term].first_entry
-        while entry != NONE:
-            number = np.uint32(entry) // np.uint32(parameters.sample_size)
+        term = tables.terms[tables.uses[use].term]
+        for place in range(LISTED):
+            number = term.stories[place]
+            if number == NONE:
+                break
             found[size] = number
-            size += stories[number].gain == 0
-            stories[number].gain += entries[entry].gain
-            entry = entries[entry].next
-    best, highest, most_prior = NONE, 0.0, np.log(100)
+            size += gains[number] == 0
+            gains[number] += term.gains[place]
+    best, highest = NONE, 0.0
     for number in found[:size]:
-        story = stories[number]
-        gain, story.gain = story.gain, 0
-        if is_over(story, feed, parameters):
-            unindex(tables, number)
-        elif log_ratio(gain, story.usual_gain, most_prior, parameters) > highest:
+        story, gain, gains[number] = stories[number], gains[number], 0
+        # Most fail even on this bound for the prior, which is cheaper: log x ≤ x − 1.
+        most = 100 * feed_share(story.recent, feed, parameters) - 1
+        if log_ratio(gain, story.usual_gain, most, parameters) > highest:
             prior = log_prior(story, feed.age - story.age, feed, parameters)
             ratio = log_ratio(gain, story.usual_gain, prior, parameters)
-            if ratio > highest or (ratio == highest and number < best):
+            if ratio > highest and not is_over(story, feed, parameters):
                 best, highest = number, ratio
     return best
 
 
 @kernel
 def closest_story(tables: Tables, number: int, known: bool) -> tuple[int, float]:
-    """The most similar other story, or the most similar `known` one, and that similarity."""
+    """The most similar other story, and that similarity.
+
+    Among `known` stories, only this story's fit to the other counts, and not the reverse.
+    """
     feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
-    story, entries, found, size = stories[number], tables.entries, tables.found, 0
-    for own in profile_of(tables, number):
-        entry = tables.terms[own.term].first_entry if own.gain > 0 else NONE
-        while entry != NONE:
-            at = np.uint32(entry) // np.uint32(parameters.sample_size)
-            found[size] = at
-            size += stories[at].gain == 0
-            stories[at].gain += own.count * entries[entry].gain
-            stories[at].gain_back += entries[entry].count * own.gain
-            entry = entries[entry].next
+    story, profile = stories[number], profile_of(tables, number)
+    found, gains, size = tables.found, tables.gains, 0
+    for entry in profile:
+        if entry.gain > 0:
+            term = tables.terms[entry.term]
+            term.count = entry.gain
+            for place in range(LISTED):
+                at = term.stories[place]
+                if at != NONE and at != number:
+                    found[size] = at
+                    size += gains[at] == 0
+                    gains[at] += entry.count * term.gains[place]
     closest, highest = NONE, 0.0
     for at in found[:size]:
         other = stories[at]
-        gain, back = other.gain / story.size, other.gain_back / other.size
-        other.gain = other.gain_back = 0
-        if at != number and (other.known or not known) and not is_over(other, feed, parameters):
-            alike = fit(gain, other.usual_gain)
+        alike, gains[at] = fit(gains[at] / story.size, other.usual_gain), 0
+        wanted = alike > parameters.apart_story and (other.known or not known)
+        if wanted and not is_over(other, feed, parameters):
             if not known:
-                alike = np.sqrt(alike * fit(back, story.usual_gain))
-            if alike > parameters.apart_story:
-                prior = log_prior(other, feed.age - other.age, feed, parameters)
-                alike *= np.exp(parameters.concurrency * prior)
-            if alike > highest or (alike == highest and at < closest):
+                back = 0.0
+                for entry in profile_of(tables, at):
+                    back += entry.count * tables.terms[entry.term].count
+                alike = np.sqrt(alike * fit(back / other.size, story.usual_gain))
+            prior = log_prior(other, feed.age - other.age, feed, parameters)
+            alike *= np.exp(parameters.concurrency * prior)
+            if alike > highest:
                 closest, highest = at, alike
+    for entry in profile:
+        tables.terms[entry.term].count = 0
     return closest, highest
 
 
@@ -146,28 +155,20 @@ def index(tables: Tables, number: int) -> None:
         gain = term_gain(tables.terms[entry.term], share, feed, parameters)
         entry.gain = gain if gain > parameters.faint else 0
         story.usual_gain += share_among_others(entry.count, story.size) * entry.gain
-    chain(tables, number)
-
-
-@kernel
-def chain(tables: Tables, number: int) -> None:
-    entries, first = tables.entries, number * tables.parameters[0].sample_size
-    for at in range(first, first + tables.stories[number].entries):
-        if entries[at].gain > 0:
-            term = tables.terms[entries[at].term]
-            entries[at].before, entries[at].next, term.first_entry = NONE, term.first_entry, at
-            if entries[at].next != NONE:
-                entries[entries[at].next].before = at
+        if entry.gain > 0:
+            term = tables.terms[entry.term]
+            for place in range(LISTED - 1, 0, -1):
+                term.stories[place], term.gains[place] = term.stories[place - 1], term.gains[place - 1]
+            term.stories[0], term.gains[0] = number, entry.gain
 
 
 @kernel
 def unindex(tables: Tables, number: int) -> None:
     for entry in profile_of(tables, number):
         if entry.gain > 0:
-            entry.gain = 0
-            if entry.before == NONE:
-                tables.terms[entry.term].first_entry = entry.next
-            else:
-                tables.entries[entry.before].next = entry.next
-            if entry.next != NONE:
-                tables.entries[entry.next].before = entry.before
+            term, kept, entry.gain = tables.terms[entry.term], 0, 0
+            for place in range(LISTED):
+                term.stories[kept], term.gains[kept] = term.stories[place], term.gains[place]
+                kept += term.stories[place] != number
+            if kept < LISTED:
+                term.stories[kept] = NONE

@@ -12,14 +12,13 @@ from topictrace_core.records import Alert, AlertType, Span, Strength
 from topictrace_core.spelling import Speller
 from topictrace_core.stories.bursts import sources_needed
 from topictrace_core.stories.describing import Portraits
-from topictrace_core.stories.lineage import Lineage, as_x
+from topictrace_core.stories.lineage import Lineage, strength_of
 from topictrace_core.stories.memory import Memory
 from topictrace_core.stories.settling import latest_of_each
 from topictrace_core.stories.sources import Sources
 from topictrace_core.stories.tables import EMERGE, SPLIT
-from topictrace_core.transitions.fuzzy import grade
 
-FEED_SAMPLE = 200  # posts, which tell who writes in the feed and to whom
+FEED_SAMPLE = 100  # posts, which tell who writes in the feed and to whom
 
 
 class Reporter:
@@ -46,7 +45,7 @@ class Reporter:
         rows, places = latest_of_each(memory.tables, np.array([row]), np.array([story["burst"]]))
         sources = self._count_sources(rows)
         sureness = min(float(story["strength"]), sources / sources_needed(memory.tables))
-        strength = grade("emerge", as_x(sureness))[1]
+        strength = strength_of(sureness)
         if kind == "emerge":
             story["grade"] = max(story["grade"], sureness)
             story["known"] |= strength == "strong"

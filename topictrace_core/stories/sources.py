@@ -24,13 +24,13 @@ class Sources(Struct):
         said, so it does not count. Authors count for less if they have backed more alerts than the
         feed's have, and for more in a feed that has fewer than twice the `wanted` authors.
         """
-        addressed = Counter(map(_addressee, feed))
+        addressed = Counter(_addressee(post) for post in feed if post.text.startswith("@"))
         reports = [
             post
             for post in texts
             if not (to := _addressee(post)) or addressed[to] > ADDRESSED * len(feed) > 0
         ]
-        usual = 1 + sum(self._alerts(post.author) for post in feed) / max(len(feed), 1)
+        usual = 1 + sum(self._alerts(p.author) for p in feed if p.author) / max(len(feed), 1)
         authors = {post.author for post in reports} - {""}
         named = sum(min(1, usual / (1 + self._alerts(author))) for author in sorted(authors))
         in_feed = len({post.author or post.id for post in feed})

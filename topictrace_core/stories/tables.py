@@ -13,6 +13,7 @@ from topictrace_core.sparse import NONE
 Record = Any  # one row of a table
 FORGOTTEN = -2  # in place of the story of a post, once that story is dropped
 EMERGE, SURGE, SPLIT = 1, 2, 3  # what a story may have to report
+LISTED = 8  # texts and stories that a term leads to, which bounds the work for each post
 
 FEED = np.dtype(
     [
@@ -42,10 +43,11 @@ TERM = np.dtype(
         ("frequency", "f8"),  # document frequency: the background's texts that hold it
         ("weight", "f4"),  # κ, summed over those texts
         ("language_share", "f4"),  # their language's share of the feed, likewise
-        ("first_entry", "i4"),  # of the profiles that have it
-        ("latest_use", "i4"),  # by a text that went to the pool
         ("count", "f4"),  # scratch, zero between calls
-        ("kinds", "u1"),
+        ("kinds", "i4"),
+        ("waiting", "i4", LISTED),  # the latest texts with it that went to the pool
+        ("stories", "i4", LISTED),  # the stories with it whose profiles are the freshest,
+        ("gains", "f4", LISTED),  # and its gain for each
     ],
     align=True,
 )
@@ -60,7 +62,6 @@ POST = np.dtype(
         ("original", "i8"),  # the first post with that wording, which stands for its copies
         ("story", "i8"),
         ("previous", "i8"),  # the text that its story took before it
-        ("gain", "f4"),  # scratch, zero between calls
         ("copies", "i4"),
         ("language", "u1"),
         ("deleted", "?"),
@@ -68,10 +69,7 @@ POST = np.dtype(
     ],
     align=True,
 )
-USE = np.dtype(  # of a term by a post
-    [("term", "i4"), ("post", "i4"), ("previous", "i4"), ("span", "i4", 2), ("kinds", "u1")],
-    align=True,
-)
+USE = np.dtype([("term", "i4"), ("span", "i4", 2), ("kinds", "i4")])  # of a term by a post
 STORY = np.dtype(
     [
         ("number", "i8"),  # among all births, so it outlasts the story's row
@@ -79,12 +77,12 @@ STORY = np.dtype(
         ("clock", "i8"),
         ("recent", "f8"),  # texts, faded as of `age`
         ("age", "f8"),
+        ("usual_gain", "f8"),  # E: the mean gain of its own texts
         ("texts", "i8"),  # ever
         ("latest", "i8"),  # the post that it took last
         ("pending", "i8"),  # texts that are not in its profile yet
         ("size", "f8"),  # n: the texts that are, faded
         ("entries", "i8"),  # of its profile
-        ("usual_gain", "f8"),  # E: the mean gain of its own texts
         ("searched", "i8"),  # its texts when it last searched the pool
         ("examined", "i8"),  # and when it was last tested for a split
         ("host", "i8"),  # the story that it merged into
@@ -101,14 +99,10 @@ STORY = np.dtype(
         ("burst", "i8"),  # its latest texts that make up the reported rise
         ("rise", "f8"),
         ("strength", "f8"),  # the report's grade, before its sources are counted
-        ("gain", "f8"),  # scratch, zero between calls
-        ("gain_back", "f8"),
     ],
     align=True,
 )
-ENTRY = np.dtype(  # a term of a story's profile. Those with a gain are chained to their term.
-    [("term", "i4"), ("next", "i4"), ("before", "i4"), ("count", "f4"), ("gain", "f4")]
-)
+ENTRY = np.dtype([("term", "i4"), ("count", "f4"), ("gain", "f4")])  # of a story's profile
 
 
 class Tables(NamedTuple):
@@ -121,7 +115,8 @@ class Tables(NamedTuple):
     entries: Array  # `sample_size` for each story
     originals: Array  # for each wording, the latest post that was an original
     languages: Array  # for each language, its texts in the background
-    found: Array  # scratch: a list of rows
+    found: Array  # scratch: a list of rows,
+    gains: Array  # and a sum for each, which is zero between calls
 
 
 @kernel
@@ -134,9 +129,9 @@ def survivor(stories: Array, story: int) -> int:
 
 @kernel
 def is_over(story: Record, feed: Record, parameters: Record) -> bool:
-    """Any story ends after the horizon. Until it is known, each of its texts earns it a tenth of
-    the pool in silence, which bounds the number of stories however fast the feed is."""
-    outwaited = feed.clock - story.clock > story.texts * parameters.pool_size // 10
+    """Any story ends after the horizon. Until it is known, each of its texts earns it a fiftieth
+    of the pool in silence, which bounds the number of stories however fast the feed is."""
+    outwaited = feed.clock - story.clock > story.texts * parameters.pool_size // 50
     return bool(feed.time - story.time > parameters.horizon or (outwaited and not story.known))
 
 

@@ -22,6 +22,7 @@ from topictrace_core.stories.parameters import Parameters
 from topictrace_core.stories.reporting import Reporter
 from topictrace_core.stories.settling import latest_of_each, settle
 from topictrace_core.stories.sources import Sources
+from topictrace_core.topics.describing import Description
 from topictrace_core.topics.window import Found, Settled
 from topictrace_core.transitions.fuzzy import LIMITS, STRONG
 
@@ -129,34 +130,41 @@ class StoryTracker:
         """`places` says which of the `featured` stories each of the posts in `rows` belongs to."""
         memory, lineage, count = self._memory, self._lineage, len(featured)
         if not count:
-            return [], lineage.close({}, span)
+            return [], lineage.close([], span)
+        numbers, grades, sizes = (memory.stories[f][featured] for f in ("number", "grade", "texts"))
+        stories = [lineage.get(number, span) for number in numbers.tolist()]
+        before = np.array([story.described for story in stories])
+        stale = abs(sizes - before) >= np.minimum(before, STEADYING_TEXTS) / 3
+        portraits = self._portraits(featured, stale, rows[places != NONE], places[places != NONE])
         posts, earlier = tally(places[rows >= first], count), tally(places[rows < first], count)
-        texts, places = memory.rows["original"][rows[places != NONE]], places[places != NONE]
-        lacking = np.where(posts + earlier < STEADYING_TEXTS, STEADYING_TEXTS, 0)
-        more, more_places = latest_of_each(memory.tables, featured, lacking)
-        # Each story's texts together, the newest first.
-        last = len(memory.posts)
+        described = portraits.descriptions(stale)
+        weights = (each.weights or story.terms for each, story in zip(described, stories, strict=True))
+        events = lineage.close([*zip(numbers.tolist(), weights, grades.tolist(), strict=True)], span)
+
+        topics = []
+        columns = posts.tolist(), portraits.subtopics(), earlier.tolist(), sizes.tolist()
+        for story, each, own, subtopics, late, size in zip(stories, described, *columns, strict=True):
+            if each.terms:
+                story.words, story.described = each.terms, size
+                # A label holds still while its terms do, whatever their order.
+                if {*each.label.split(", ")} != {*story.label.split(", ")}:
+                    story.label = each.label
+            shown = Description(story.label, story.words, story.terms, each.examples)
+            topics.append(shown.record(span, story.id, own, subtopics, story.since, story.parents, late))
+        return topics, events
+
+    def _portraits(self, featured: Array, stale: Array, rows: Array, places: Array) -> Portraits:
+        """From each story's posts, and from its latest texts if it needs new terms and has few."""
+        memory, count = self._memory, len(featured)
+        lacking = stale & (tally(places, count) < STEADYING_TEXTS)
+        more, more_places = latest_of_each(memory.tables, featured, lacking * STEADYING_TEXTS)
+        texts, last = memory.rows["original"][rows], len(memory.posts)
+        # Sorted by these keys, each story's texts are together, the newest first.
         keys = np.concatenate((places * last - texts, more_places * last - more)) + last - 1
         keys, of_key = np.unique(keys, return_inverse=True)
         copies = np.bincount(of_key[: len(texts)], minlength=len(keys))
-        shown = last - 1 - keys % last, keys // last, count, copies
-        portraits = Portraits(memory, self._state.speller, *shown)
-
-        numbers, grades = (memory.stories[f][featured].tolist() for f in ("number", "grade"))
-        stories = [lineage.get(number, span) for number in numbers]
-        described = portraits.descriptions()
-        weights = [each.weights or story.terms for each, story in zip(described, stories, strict=True)]
-        events = lineage.close(dict(zip(numbers, zip(weights, grades, strict=True), strict=True)), span)
-        topics = []
-        columns = stories, described, posts.tolist(), portraits.subtopics(), earlier.tolist()
-        for story, each, size, subtopics, late in zip(*columns, strict=True):
-            topic = each.record(span, story.id, size, subtopics, story.since, story.parents, late)
-            # A label holds still while its terms do, whatever their order.
-            if not topic.label or {*topic.label.split(", ")} == {*story.label.split(", ")}:
-                topic.label = story.label
-            story.label = topic.label
-            topics.append(topic)
-        return topics, events
+        texts, places = last - 1 - keys % last, keys // last
+        return Portraits(memory, self._state.speller, texts, places, count, copies)
 
     def _sweep(self) -> None:
         memory, lineage = self._memory, self._lineage

@@ -90,8 +90,11 @@ def _label(words: list[str]) -> str:
     chosen: dict[str, str] = {}
     for word in words:
         bare = word.casefold().replace(" ", "").lstrip("#@")
-        if not any(_within(bare, other) for other in chosen):
-            parts = [other for other in chosen if _within(other, bare)]
+        akin = [other for other in chosen if bare in other or other in bare]
+        if not akin:
+            chosen[bare] = word
+        elif not any(_within(bare, other) for other in akin):
+            parts = [other for other in akin if _within(other, bare)]
             if not parts or " " in word:
                 chosen = {key: kept for key, kept in chosen.items() if key not in parts}
                 chosen[bare] = word

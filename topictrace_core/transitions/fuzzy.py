@@ -83,9 +83,11 @@ def as_event(
 ) -> Event:
     sources = [old_names[source] for source in found.sources]
     targets = [new_names[target] for target in found.targets]
-    _, start, end, group = span
-    identity = event_id(found.type, sources, targets, span)
-    graded = grade(found.type, found.x)
-    return Event(
-        identity, start, end, found.type, sources, targets, found.x, *graded, found.crisp, group
-    )
+    return event_of(found.type, sources, targets, found.x, span, found.crisp)
+
+
+def event_of(
+    kind: EventType, sources: list[str], targets: list[str], x: float, span: Span, crisp: bool = True
+) -> Event:
+    identity, (_, start, end, group) = event_id(kind, sources, targets, span), span
+    return Event(identity, start, end, kind, sources, targets, x, *grade(kind, x), crisp, group)
