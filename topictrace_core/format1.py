@@ -109,7 +109,7 @@ def migrate(snapshot: bytes, window: int, method: Method, rules: AlertRules) -> 
     if isinstance(old.follower, Clusters):
         follower = old.follower
     else:
-        memory = Memory(tracker.parameters_for(window, method, rules))
+        memory = Memory(*tracker.parameters_for(window, method, rules))
         _restore_background(memory, old, window, opened.start)
         lineage = _restore_stories(memory, old.follower.memory, old, window, opened.start)
         follower = tracker.Stories(memory.save(), lineage, speller=old.describer.speller)
@@ -169,7 +169,7 @@ def _restore_stories(
 
         row, watch = memory.tables.stories[number], old.log.watches.get(story.id)
         row["number"], row["entries"], row["size"] = number, len(kept), profiles.sizes[number]
-        row["latest"] = row["host"] = row["parent"] = NONE
+        row["latest"] = row["host"] = row["parent"] = row["relative"] = NONE
         row["time"], row["clock"] = (story.last + 1) * window, feed["clock"]
         row["texts"] = row["searched"] = row["examined"] = story.total
         row["recent"] = feed["recent"] * min(1, story.texts / max(per_window, 1))

@@ -2,8 +2,11 @@
 
 import random
 from collections import Counter
+from datetime import datetime
 from functools import cache
 from itertools import accumulate, product
+
+from msgspec.structs import replace
 
 from topictrace_core.posts import Post
 from topictrace_core.settings import PRESETS, AlertRules
@@ -44,22 +47,42 @@ class Feed:
     def batch(self):
         return tagger().extract(sorted(self.posts))
 
-    def trace(self, preset="default", **rules):
-        tracer = Tracer(WINDOW, PRESETS[preset], AlertRules(**rules))
-        return Traced(self, tracer.add(self.batch()) + tracer.finish())
+    def say(self, name, time, text, author=None):
+        number = str(len(self.posts))
+        self.posts.append(Post(time, number, text, author or f"user{number}"))
+        self.story_of[number] = name
+        return self
+
+    def trace(self, preset="default", window=WINDOW, method=None, **rules):
+        method = replace(PRESETS[preset], **method or {})
+        tracer = Tracer(window, method, AlertRules(**rules))
+        tracer.add(self.batch())
+        return Traced(self, *finish(tracer, max(self.posts).time, window))
+
+
+def finish(tracer, latest, window=WINDOW):
+    """The windows, alerts and assignments that are left once the input has ended."""
+    tracer.advance(latest - latest % window + window)
+    windows, alerts = tracer.take()
+    return windows, alerts, [a for w in windows for a in w.assignments] + tracer.flush()
+
+
+def minute(time):
+    return int(datetime.fromisoformat(time).timestamp()) // 60
 
 
 class Traced:
-    def __init__(self, feed, windows):
+    def __init__(self, feed, windows, raised, assignments):
         self.feed, self.windows = feed, {w.stats.start // WINDOW: w for w in windows}
+        self.raised, self.assignments = raised, assignments
 
     def topics_of(self, story, windows=None):
         """How many of a planted story's posts each topic has."""
         return Counter(
-            topic
-            for number, window in self.windows.items()
-            for post, topic in zip(window.batch.posts, window.topic_of, strict=True)
-            if self.feed.story_of.get(post.id) == story and (not windows or number in windows)
+            each.topic
+            for each in self.assignments
+            if self.feed.story_of.get(each.post) == story
+            and (not windows or minute(each.window_start) in windows)
         )
 
     def topic(self, story, windows=None, share=0.85):
@@ -79,7 +102,7 @@ class Traced:
 
     @property
     def alerts(self):
-        return [(n, a.type, a.topics) for n, window in self.windows.items() for a in window.alerts]
+        return [(minute(alert.window_start), alert.type, alert.topics) for alert in self.raised]
 
 
 @cache

@@ -1,5 +1,7 @@
 """The default preset on planted stories."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.method.streams import FIRE, FLOOD, MATCH, VOTE, Feed
@@ -30,8 +32,11 @@ def test_a_story_that_pauses_reappears_with_its_id(seed):
 
 
 def test_a_story_is_new_again_after_the_horizon(seed):
-    traced = Feed(6, seed=seed).add("fire", [4, 5, 500], 25, FIRE).trace()
-    assert traced.topic("fire", [4, 5]) != traced.topic("fire", [500])
+    feed = Feed(6, seed=seed).add("fire", [4, 5, 500], 25, FIRE)
+    feed.trace().topic("fire")
+    for horizon in (48, timedelta(hours=8)):
+        traced = feed.trace(method={"horizon": horizon})
+        assert traced.topic("fire", [4, 5]) != traced.topic("fire", [500])
 
 
 @pytest.mark.parametrize("shared", ["police", "London", "#breaking"])

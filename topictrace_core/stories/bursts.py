@@ -8,9 +8,10 @@ import numpy as np
 
 from topictrace_core.jit import Array, kernel
 from topictrace_core.settings import STEP
+from topictrace_core.stories.comparing import is_related
 from topictrace_core.stories.parameters import MINUTE
-from topictrace_core.stories.profiles import closest_story, profile_of
-from topictrace_core.stories.tables import EMERGE, SURGE, Record, Tables, latest_texts
+from topictrace_core.stories.profiles import profile_of
+from topictrace_core.stories.tables import EMERGE, SURGE, Tables, latest_texts
 
 UNSURE = 0.8  # the grade of a story that is not to page anybody: medium
 
@@ -19,29 +20,29 @@ UNSURE = 0.8  # the grade of a story that is not to page anybody: medium
 def weigh(tables: Tables, number: int) -> None:
     """Grade a story, and mark it for a report if the alert rules may want it."""
     feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
-    rows = latest_texts(tables.posts, story, feed.oldest, 2 * parameters.sample_size)
-    needed = sources_needed(tables)
+    most, needed = 2 * parameters.sample_size, sources_needed(tables)
+    rows = latest_texts(tables.posts, story, feed.oldest, most)
     if story.told:
-        past = float(story.texts - story.base_texts), float(feed.clock - story.base_clock)
-        span, rise = float(feed.time - story.base_time), parameters.surge_rise
-        needed *= parameters.surge_rise
-    else:
-        past = max(_like_it(tables, number), float(story.texts)), feed.texts
-        span, rise = feed.span, parameters.emerge_rise
-    marks = rise, parameters.evidence, min(needed, 2.0 * parameters.sample_size)
-    grade, texts, times = _strongest_rise(tables.posts, rows, feed, *past, span, *marks)
-    if story.told:
+        # It takes many texts to know a story's level, and until then growth is still its emergence.
+        needed = min(needed * parameters.surge_rise, most)
+        own, texts = story.texts - story.base_texts, feed.clock - story.base_clock
+        past = float(own), float(texts), float(feed.time - story.base_time)
+        rows = rows[: max(int(own - needed), 0)]
+        grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.surge_rise)
         wanted = grade >= 1
     else:
-        if grade > UNSURE and closest_story(tables, number, True)[1] > parameters.related_story:
+        past = max(_like_it(tables, number), story.texts) - story.repeats, feed.texts, feed.span
+        grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.emerge_rise)
+        if grade >= 1 and is_related(tables, number):
             grade = UNSURE
         story.grade = max(story.grade, min(grade, UNSURE))
         few = len(rows) < min(parameters.least_texts, parameters.min_sources)
         wanted = grade >= parameters.least_grade and not few
     # A story that the rules have turned down is put to them again when it has grown.
-    if wanted and story.report == 0 and story.texts >= story.reported * 9 / 8:
+    grown = story.texts - story.reported >= min(story.reported, 2 * most) / 8
+    if wanted and grown and not story.report:
         story.report, feed.reporting = SURGE if story.told else EMERGE, True
-        story.reported, story.burst, story.rise, story.strength = story.texts, texts, times, grade
+        story.burst, story.rise, story.strength = burst, rise, grade
 
 
 @kernel
@@ -66,34 +67,28 @@ def _like_it(tables: Tables, number: int) -> float:
 
 @kernel
 def _strongest_rise(
-    posts: Array,
-    rows: Array,
-    feed: Record,
-    own: float,
-    texts: float,
-    span: float,
-    rise: float,
-    evidence: float,
-    needed: float,
+    tables: Tables, rows: Array, own: float, texts: float, span: float, needed: float, least: float
 ) -> tuple[float, int, float]:
-    """The best grade of the story's latest k texts, that k, and how many times faster they came.
+    """The best grade of a story's latest k texts that came at least `least` times as fast as those
+    before them, with that k and that rise.
 
     The story has had `own` of the feed's `texts` over `span`. Under the null hypothesis it now runs
-    at `rise` times its earlier rate, measured against the other texts or against time, whichever
-    expects more. The evidence is the binomial log likelihood ratio of its texts' falling so late.
+    at ρ times its earlier rate, measured against the other texts or against time, whichever expects
+    more. The evidence is the binomial log likelihood ratio of so many of its texts' being so late.
     """
-    best, burst, times = 0.0, len(rows), 1.0
+    feed, parameters = tables.feed[0], tables.parameters[0]
+    best, burst, rise = 0.0, len(rows), 1.0
     for k in range(1, len(rows) + 1):
-        first = posts[rows[k - 1]]
-        earlier = max(own - k, 0.0) + 0.5
+        first, earlier = tables.posts[rows[k - 1]], max(own - k, 0.0) + 0.5
         others, lapse = feed.clock - first.clock - k + 1.0, feed.time - first.time
-        if texts - own - others <= 0 or span <= lapse:
+        if span <= lapse:
             break
-        odds = max((others + 2) / (texts - own - others), (lapse + STEP) / (span - lapse))
-        if k > earlier * rise * odds:
-            late, total = rise * odds / (1 + rise * odds), k + earlier
+        by_texts = (others + 2) / (max(texts - own - others, 0.0) + 2)
+        odds = max(by_texts, (lapse + STEP) / (span - lapse))  # of a text's being late, at one rate
+        if k > earlier * least * odds:
+            late, total = 1 / (1 + 1 / (parameters.emerge_rise * odds)), k + earlier
             ratio = k * np.log(k / total / late) + earlier * np.log(earlier / total / (1 - late))
-            grade = min(ratio / evidence, k / needed)
+            grade = min(ratio / parameters.evidence, k / needed)
             if grade > best:
-                best, burst, times = grade, k, k / (earlier * odds)
-    return best, burst, times
+                best, burst, rise = grade, k, k / (earlier * odds)
+    return best, burst, rise

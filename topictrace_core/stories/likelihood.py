@@ -1,8 +1,8 @@
 """The log likelihood ratio Λ of a text under a story, against the background:
 
-    Λ = Σ gain of the text's terms − β × the story's usual gain + log(100 × its share) − τ
+    Λ = Σ gain of the text's terms − β × the story's usual gain + log(100 × its share of the feed)
 
-It decides which story takes a text. Its mean over a group of texts decides all the rest.
+It decides which story takes a text. Its mean gain over a group of texts decides all the rest.
 """
 
 import numpy as np
@@ -13,10 +13,13 @@ from topictrace_core.stories.tables import Record
 
 @kernel
 def background(term: Record, feed: Record, parameters: Record) -> float:
-    """b: the share of texts that hold the term. It is nearer to the share within the term's own
-    language, or all the words of a minor language would seem to go together."""
-    language = np.sqrt(term.language_share / max(term.frequency, 1e-9))
-    seen = (term.frequency + 0.5) / (feed.texts * language + parameters.prior_texts)
+    """b: the share of texts that hold the term."""
+    # Halfway to its share within its own language, or all of a minor language's words would seem
+    # to go together.
+    texts = feed.texts * np.sqrt(term.language_share / max(term.frequency, 1e-9))
+    # The texts that the background starts with hold only what is in nearly every text.
+    assumed = 0.5 + parameters.prior_texts * (term.frequency / max(feed.texts, 1)) ** 2
+    seen = (term.frequency + assumed) / (texts + parameters.prior_texts)
     return float(seen + 0.5 / parameters.prior_texts)  # so that no one rare term is proof
 
 
@@ -26,9 +29,11 @@ def term_gain(term: Record, share: float, feed: Record, parameters: Record) -> f
     usual = background(term, feed, parameters)
     if share <= usual:
         return 0.0
+    weight = term.weight / max(term.frequency, 1e-9)
     ratio = np.log(1 + parameters.story_odds * share / usual)
-    # Terms come in bunches, so their plain log ratios would add up to far too much.
-    return float(2 * term.weight / max(term.frequency, 1e-9) * np.sqrt((share - usual) * ratio))
+    # Terms come in bunches, so plain log ratios would add up to far too much. This tempers them,
+    # and most of all those of the terms that few of the story's texts hold.
+    return float(2 * weight * np.sqrt((share - usual) * ratio))
 
 
 @kernel
@@ -46,7 +51,7 @@ def share_among_others(count: float, size: float) -> float:
 @kernel
 def feed_share(texts: float, feed: Record, parameters: Record) -> float:
     """π: the share of the feed that is expected of a story with so many recent texts."""
-    return float(texts / (feed.recent + parameters.feed_prior) + parameters.dormant_share)
+    return float(texts / (feed.recent + parameters.quiet_texts) + parameters.dormant_share)
 
 
 @kernel
@@ -56,8 +61,9 @@ def log_prior(story: Record, lapse: float, feed: Record, parameters: Record) -> 
 
 
 @kernel
-def log_ratio(gain: float, usual_gain: float, prior: float, parameters: Record) -> float:
-    return float(gain - parameters.absence * usual_gain + prior - parameters.threshold)
+def log_ratio(gain: float, story: Record, prior: float, parameters: Record) -> float:
+    """Λ, for a text whose terms have this gain."""
+    return float(gain - parameters.absence * story.usual_gain + prior)
 
 
 @kernel

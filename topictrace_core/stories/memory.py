@@ -12,11 +12,11 @@ from topictrace_core.posts import Post
 from topictrace_core.sparse import NONE, offsets_of
 from topictrace_core.stories import tables as t
 from topictrace_core.stories.following import SPARE_STORIES
-from topictrace_core.stories.parameters import Parameters
+from topictrace_core.stories.parameters import Parameters, UserSettings
 from topictrace_core.stories.profiles import unindex
 
 MAX_TERMS = 150_000  # in the background, besides those that posts and profiles still use
-_PARAMETERS = np.dtype([(name, kind) for name, kind in Parameters.__annotations__.items()])
+_PARAMETERS = np.dtype([*(Parameters.__annotations__ | UserSettings.__annotations__).items()])
 _DTYPES = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.int64, np.float64
 
 
@@ -28,8 +28,8 @@ class SavedMemory(Struct):
 
 
 class Memory:
-    def __init__(self, parameters: Parameters, saved: SavedMemory | None = None) -> None:
-        self.parameters = parameters
+    def __init__(self, parameters: Parameters, chosen: UserSettings, saved: SavedMemory | None = None) -> None:
+        self.parameters, self.horizon = parameters, chosen.horizon
         self.vocabulary, self._wordings = KeyIndex(), KeyIndex()
         self.posts: list[Post] = []  # one for each row of the table
         self._row_of: dict[str, int] = {}  # by id. It is filled only when a post is deleted.
@@ -41,7 +41,7 @@ class Memory:
             self.vocabulary.add(saved.terms)
             self._wordings.add(saved.wordings)
             self.posts = saved.posts
-        settings = np.array([tuple(parameters)], _PARAMETERS)
+        settings = np.array([(*parameters, *chosen)], _PARAMETERS)
         self.tables = t.Tables(settings, *arrays, np.empty(0, np.int64), np.empty(0, np.float32))  # type: ignore[call-arg]
         self.feed = self.tables.feed[0]
 

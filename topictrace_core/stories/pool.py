@@ -1,4 +1,7 @@
-"""The texts that no story has taken. They wait, indexed by term, for a story to be born."""
+"""The texts that no story has taken. They wait, indexed by term, for a story to be born.
+
+No story has claimed them, and hindsight is on their side, so half the threshold is enough here.
+"""
 
 from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
@@ -18,7 +21,7 @@ def wait(tables: Tables, row: int) -> None:
 
 @kernel
 def neighbours(tables: Tables, row: int) -> Array:
-    """The waiting texts that a story would take if half its texts were this one, itself included.
+    """The waiting texts that the smallest story born of this one would take, itself included.
 
     The result is scratch space.
     """
@@ -26,7 +29,7 @@ def neighbours(tables: Tables, row: int) -> Array:
     found, gains, size, kept = tables.found, tables.gains, 0, 0
     for use in range(posts[row].start, posts[row].stop):
         term = tables.terms[tables.uses[use].term]
-        gain = term_gain(term, 0.5, feed, parameters)
+        gain = term_gain(term, 1 / parameters.min_texts, feed, parameters)
         for other in term.waiting:
             if other >= feed.oldest and gain > 0:
                 found[size] = other
@@ -34,7 +37,7 @@ def neighbours(tables: Tables, row: int) -> Array:
                 gains[other] += gain
     for other in found[:size]:
         gain, gains[other] = gains[other], 0
-        if gain > parameters.threshold - parameters.leniency + parameters.nb and _waits(posts[other]):
+        if gain > parameters.threshold / 2 and _waits(posts[other]):
             found[kept], kept = other, kept + 1
     return found[:kept]
 
@@ -57,7 +60,7 @@ def adopt(tables: Tables, number: int) -> None:
             for use in range(posts[row].start, posts[row].stop):
                 gain += tables.terms[tables.uses[use].term].count
             prior = log_prior(story, feed.age - posts[row].age, feed, parameters)
-            if log_ratio(gain, story.usual_gain, prior, parameters) > -parameters.leniency:
+            if log_ratio(gain, story, prior, parameters) > parameters.threshold / 2:
                 give(posts, row, tables.stories, number, feed)
     for entry in profile:
         tables.terms[entry.term].count = 0

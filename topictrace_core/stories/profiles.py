@@ -6,7 +6,6 @@ from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.likelihood import (
     feed_share,
-    fit,
     log_prior,
     log_ratio,
     share_among_others,
@@ -22,6 +21,8 @@ def give(posts: Array, row: int, stories: Array, number: int, feed: Record) -> N
     post, story = posts[row], stories[number]
     post.story, post.previous, story.latest = number, story.latest, row
     feed.taken = min(feed.taken, row)
+    story.language = story.language if story.language_lead else post.language
+    story.language_lead += 1 if post.language == story.language else -1
     story.pending += 1
     story.texts += 1
     story.recent = story.recent * np.exp2(story.age - feed.age) + np.exp2(post.age - feed.age)
@@ -42,56 +43,17 @@ def best_story(tables: Tables, row: int) -> int:
             found[size] = number
             size += gains[number] == 0
             gains[number] += term.gains[place]
-    best, highest = NONE, 0.0
+    best, highest = NONE, parameters.threshold
     for number in found[:size]:
         story, gain, gains[number] = stories[number], gains[number], 0
         # Most fail even on this bound for the prior, which is cheaper: log x ≤ x − 1.
         most = 100 * feed_share(story.recent, feed, parameters) - 1
-        if log_ratio(gain, story.usual_gain, most, parameters) > highest:
+        if log_ratio(gain, story, most, parameters) > highest:
             prior = log_prior(story, feed.age - story.age, feed, parameters)
-            ratio = log_ratio(gain, story.usual_gain, prior, parameters)
+            ratio = log_ratio(gain, story, prior, parameters)
             if ratio > highest and not is_over(story, feed, parameters):
                 best, highest = number, ratio
     return best
-
-
-@kernel
-def closest_story(tables: Tables, number: int, known: bool) -> tuple[int, float]:
-    """The most similar other story, and that similarity.
-
-    Among `known` stories, only this story's fit to the other counts, and not the reverse.
-    """
-    feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
-    story, profile = stories[number], profile_of(tables, number)
-    found, gains, size = tables.found, tables.gains, 0
-    for entry in profile:
-        if entry.gain > 0:
-            term = tables.terms[entry.term]
-            term.count = entry.gain
-            for place in range(LISTED):
-                at = term.stories[place]
-                if at != NONE and at != number:
-                    found[size] = at
-                    size += gains[at] == 0
-                    gains[at] += entry.count * term.gains[place]
-    closest, highest = NONE, 0.0
-    for at in found[:size]:
-        other = stories[at]
-        alike, gains[at] = fit(gains[at] / story.size, other.usual_gain), 0
-        wanted = alike > parameters.apart_story and (other.known or not known)
-        if wanted and not is_over(other, feed, parameters):
-            if not known:
-                back = 0.0
-                for entry in profile_of(tables, at):
-                    back += entry.count * tables.terms[entry.term].count
-                alike = np.sqrt(alike * fit(back / other.size, story.usual_gain))
-            prior = log_prior(other, feed.age - other.age, feed, parameters)
-            alike *= np.exp(parameters.concurrency * prior)
-            if alike > highest:
-                closest, highest = at, alike
-    for entry in profile:
-        tables.terms[entry.term].count = 0
-    return closest, highest
 
 
 @kernel
@@ -105,7 +67,7 @@ def refresh(tables: Tables, number: int, guest: int) -> None:
     """Fade a profile, and add to it the story's pending texts and the profile of any `guest`."""
     parameters, story, terms = tables.parameters[0], tables.stories[number], tables.terms
     found, size = tables.found, 0
-    fade = np.exp2(-story.pending / parameters.profile_half_life)
+    fade = np.exp2(-story.pending / (2 * parameters.sample_size))
     total = 0.0
     for source in (number, guest):
         if source != NONE:
@@ -153,7 +115,7 @@ def index(tables: Tables, number: int) -> None:
     for entry in profile_of(tables, number):
         share = share_in(entry.count, story.size)
         gain = term_gain(tables.terms[entry.term], share, feed, parameters)
-        entry.gain = gain if gain > parameters.faint else 0
+        entry.gain = gain if gain > parameters.least_gain else 0
         story.usual_gain += share_among_others(entry.count, story.size) * entry.gain
         if entry.gain > 0:
             term = tables.terms[entry.term]

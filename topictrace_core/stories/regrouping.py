@@ -4,8 +4,9 @@ import numpy as np
 
 from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
+from topictrace_core.stories.comparing import same_story
 from topictrace_core.stories.pool import adopt, neighbours
-from topictrace_core.stories.profiles import closest_story, give, refresh, unindex
+from topictrace_core.stories.profiles import give, refresh, unindex
 from topictrace_core.stories.strands import cluster_texts, find_strands
 from topictrace_core.stories.tables import SPLIT, Tables, latest_texts, survivor
 
@@ -18,7 +19,7 @@ def try_birth(tables: Tables, row: int) -> int:
         return NONE
     rows = _newest_first(rows)[: tables.parameters[0].sample_size]
     if len(rows) > 1:
-        clusters = cluster_texts(tables, rows)[0]
+        clusters = cluster_texts(tables, rows, 1.0)[0]
         own = NONE
         for text in range(len(rows)):
             own = clusters[text] if rows[text] == row else own
@@ -41,7 +42,8 @@ def _enough(tables: Tables, rows: Array) -> bool:
 def found_story(tables: Tables, rows: Array) -> int:
     feed = tables.feed[0]
     number, story = feed.stories, tables.stories[feed.stories]
-    story.number, story.latest, story.host, story.parent = feed.births, NONE, NONE, NONE
+    story.number = feed.births
+    story.latest = story.host = story.parent = story.relative = NONE
     feed.stories, feed.births = feed.stories + 1, feed.births + 1
     for row in rows[::-1]:
         give(tables.posts, row, tables.stories, number, feed)
@@ -68,8 +70,8 @@ def review(tables: Tables, number: int) -> None:
             _try_split(tables, number)
             story.examined = story.texts
         story.due = True
-        other, alike = closest_story(tables, number, False)
-        number = _merge(tables, number, other) if alike > parameters.same_story else NONE
+        other = same_story(tables, number)
+        number = NONE if other == NONE else _merge(tables, number, other)
 
 
 @kernel

@@ -46,7 +46,11 @@ class Reporter:
         sources = self._count_sources(rows)
         sureness = min(float(story["strength"]), sources / sources_needed(memory.tables))
         strength = strength_of(sureness)
+        new, story["reported"] = story["texts"] - story["reported"], story["texts"]
         if kind == "emerge":
+            if sureness < 1:  # one account's flood must not make the story usual for when many tell it
+                authors = {post.author or post.id for post in self._posts(rows)}
+                story["repeats"] += new * (1 - len(authors) / len(rows))
             story["grade"] = max(story["grade"], sureness)
             story["known"] |= strength == "strong"
         # Where emerge alerts are off, a story's surge is measured from its emergence all the same.
@@ -94,7 +98,7 @@ class Reporter:
         oldest, first = int(memory.feed["oldest"]), int(rows.min(initial=len(memory.posts)))
         feed = memory.posts[oldest : first : (first - oldest) // FEED_SAMPLE + 1]
         wanted = max(memory.parameters.min_sources, self._alerter.rules.min_posts)
-        return self._sources.count(self._posts(rows), feed, wanted)
+        return self._sources.count(self._posts(rows), feed, wanted, memory.parameters.addressed)
 
     def _report(
         self,

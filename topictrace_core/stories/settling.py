@@ -56,7 +56,8 @@ def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, in
     for group in range(len(offsets) - 1):
         first, stop = offsets[group], offsets[group + 1]
         if stop - first >= tables.parameters[0].min_sources:
-            own, nodes, _ = cluster_texts(tables, rows[first:stop])
+            # The terms that most of a story's texts hold would tie all its clusters together.
+            own, nodes, _ = cluster_texts(tables, rows[first:stop], 0.75)
             for text in range(len(own)):
                 clusters[first + text] = own[text] + count if own[text] != NONE else NONE
             count += len(nodes)

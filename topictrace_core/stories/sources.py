@@ -9,7 +9,6 @@ from msgspec import Struct, field
 from topictrace_core.posts import Post
 
 _ADDRESSEE = re.compile(r"@\w+")
-ADDRESSED = 0.1  # of the feed's posts are replies to an account that the feed was gathered around
 
 
 class Sources(Struct):
@@ -17,18 +16,19 @@ class Sources(Struct):
 
     backed: dict[str, tuple[int, int]] = field(default_factory=dict)  # alerts, and the latest time
 
-    def count(self, texts: Sequence[Post], feed: Sequence[Post], wanted: float) -> float:
+    def count(self, texts: Sequence[Post], feed: Sequence[Post], wanted: float, share: float) -> float:
         """The sources of `texts`, given a sample of the `feed` before them.
 
         An author counts once, and a text with no author as its own. A reply is talk about what was
-        said, so it does not count. Authors count for less if they have backed more alerts than the
+        said, so it does not count, unless a `share` of the feed is addressed to the same account, as
+        in a firm's mentions. Authors count for less if they have backed more alerts than the
         feed's have, and for more in a feed that has fewer than twice the `wanted` authors.
         """
         addressed = Counter(_addressee(post) for post in feed if post.text.startswith("@"))
         reports = [
             post
             for post in texts
-            if not (to := _addressee(post)) or addressed[to] > ADDRESSED * len(feed) > 0
+            if not (to := _addressee(post)) or addressed[to] > share * len(feed) > 0
         ]
         usual = 1 + sum(self._alerts(p.author) for p in feed if p.author) / max(len(feed), 1)
         authors = {post.author for post in reports} - {""}

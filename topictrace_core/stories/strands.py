@@ -17,14 +17,15 @@ from topictrace_core.stories.tables import Tables
 
 
 @kernel
-def cluster_texts(tables: Tables, rows: Array) -> tuple[Array, Array, Array]:
+def cluster_texts(tables: Tables, rows: Array, commonest: float) -> tuple[Array, Array, Array]:
     """Each text's cluster or NONE, the graph's terms, and which of them each text holds.
 
-    The graph is that of the first `sample_size` texts.
+    The graph is that of the first `sample_size` texts, and of the terms in at most the `commonest`
+    share of them.
     """
     feed, parameters = tables.feed[0], tables.parameters[0]
     sample = min(len(rows), parameters.sample_size)
-    nodes, held = _shared_terms(tables, rows, sample)
+    nodes, held = _shared_terms(tables, rows, sample, commonest * sample)
     size, sharing = len(nodes), np.empty(len(nodes), np.int64)
     together = np.zeros((size, size), np.int32)
     for text in range(sample):
@@ -66,7 +67,7 @@ def cluster_texts(tables: Tables, rows: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _shared_terms(tables: Tables, rows: Array, sample: int) -> tuple[Array, Array]:
+def _shared_terms(tables: Tables, rows: Array, sample: int, most: float) -> tuple[Array, Array]:
     parameters, terms, posts = tables.parameters[0], tables.terms, tables.posts
     seen, size = np.empty(sample * MAX_PAIRED_TERMS + 1, np.int64), 0
     for row in rows[:sample]:
@@ -78,7 +79,7 @@ def _shared_terms(tables: Tables, rows: Array, sample: int) -> tuple[Array, Arra
     # In a larger sample, chance repeats more terms.
     least, count = max(parameters.min_pair_posts, np.log2(sample) / 2), 0
     for term in seen[:size]:
-        shared = terms[term].count >= least and count < 2 * parameters.sample_size
+        shared = least <= terms[term].count <= most and count < 2 * parameters.sample_size
         seen[count], count = term, count + shared
         terms[term].count = count if shared else 0
     held = np.zeros((len(rows), count), np.bool_)
@@ -94,7 +95,7 @@ def _shared_terms(tables: Tables, rows: Array, sample: int) -> tuple[Array, Arra
 @kernel
 def find_strands(tables: Tables, rows: Array) -> Array:
     """Each text's strand or NONE. Clusters are one strand unless they are unrelated."""
-    strands, nodes, held = cluster_texts(tables, rows)
+    strands, nodes, held = cluster_texts(tables, rows, 1.0)
     count = len(nodes)
     sizes, counts = np.zeros(count), np.zeros((count, count))
     for text in range(len(rows)):
@@ -107,7 +108,7 @@ def find_strands(tables: Tables, rows: Array) -> Array:
         if sizes[strand]:
             usual[strand] = _gains(tables, nodes, counts[strand], sizes[strand], gains[strand])
     while True:
-        guest, host, highest = NONE, NONE, tables.parameters[0].apart_story
+        guest, host, highest = NONE, NONE, tables.parameters[0].related_story / 3
         for a in range(count):
             for b in range(a if sizes[a] else 0):
                 if sizes[b]:
@@ -127,7 +128,7 @@ def find_strands(tables: Tables, rows: Array) -> Array:
         for text in range(len(rows)):
             strands[text] = host if strands[text] == guest else strands[text]
     for text in range(len(rows)):  # a strand must be able to take texts as a story of its own
-        if strands[text] != NONE and usual[strands[text]] < tables.parameters[0].threshold * tables.parameters[0].own:
+        if strands[text] != NONE and usual[strands[text]] < tables.parameters[0].threshold:
             strands[text] = NONE
     return strands
 

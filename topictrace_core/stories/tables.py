@@ -88,8 +88,12 @@ STORY = np.dtype(
         ("host", "i8"),  # the story that it merged into
         ("parent", "i8"),  # the number of the story that it split from
         ("grade", "f8"),  # the most that it has had as news, which is strong from 1
+        ("repeats", "f8"),  # its texts by authors who had already written one, as far as is known
+        ("language", "i8"),  # of most of its texts, by a running majority vote
+        ("language_lead", "i8"),
         ("due", "?"),  # for a test at the end of this step
         ("known", "?"),  # it has emerged strongly, or has split from one that had
+        ("relative", "i8"),  # the number of the known story that it was last found related to
         ("told", "?"),  # the alert rules are done with its emergence
         ("base_time", "i8"),  # the start of the burst that people last heard of
         ("base_clock", "i8"),

@@ -18,7 +18,7 @@ from topictrace_core.stories.describing import Portraits
 from topictrace_core.stories.following import follow
 from topictrace_core.stories.lineage import Lineage
 from topictrace_core.stories.memory import Memory, SavedMemory
-from topictrace_core.stories.parameters import Parameters
+from topictrace_core.stories.parameters import Parameters, UserSettings
 from topictrace_core.stories.reporting import Reporter
 from topictrace_core.stories.settling import latest_of_each, settle
 from topictrace_core.stories.sources import Sources
@@ -41,8 +41,8 @@ class Stories(Struct, tag=True):
 class StoryTracker:
     def __init__(self, window: int, method: Method, alerter: Alerter, saved: Stories | None, batch: Batch) -> None:
         self._window, self._state = window, saved or Stories()
-        state, parameters = self._state, parameters_for(window, method, alerter.rules)
-        self._memory, state.memory = Memory(parameters, state.memory), None
+        state, (parameters, chosen) = self._state, parameters_for(window, method, alerter.rules)
+        self._memory, state.memory = Memory(parameters, chosen, state.memory), None
         self._memory.posts += batch.posts
         self._lineage = state.lineage
         self._reporter = Reporter(self._memory, state.lineage, state.sources, state.speller, alerter)
@@ -172,21 +172,23 @@ class StoryTracker:
         memory.sweep()
         alive = memory.stories["number"].tolist()
         lineage.stories = {n: lineage.stories[n] for n in alive if n in lineage.stories}
-        self._state.sources.forget(memory.feed["time"] - memory.parameters.horizon)
+        self._state.sources.forget(memory.feed["time"] - memory.horizon)
 
 
-def parameters_for(window: int, method: Method, rules: AlertRules) -> Parameters:
+def parameters_for(window: int, method: Method, rules: AlertRules) -> tuple[Parameters, UserSettings]:
     """The resolution scales how much of a story a text or another story must have."""
-    least_x = {"weak": 0, "medium": sum(LIMITS[:2]) / 2, "strong": STRONG}[rules.min_strength]
-    return DEFAULTS._replace(
+    parameters = DEFAULTS._replace(
         absence=DEFAULTS.absence * method.resolution,
         same_story=DEFAULTS.same_story * method.resolution,
         related_story=DEFAULTS.related_story * method.resolution,
-        horizon=milliseconds(method.horizon, window),
-        graph_kinds=graph_kinds(method),
-        min_pair_posts=method.min_pair_posts,
-        min_pair_significance=method.min_pair_significance,
-        count_exponent=method.count_exponent,
-        least_grade=math.log(1 - least_x, 1 - STRONG),
-        least_texts=rules.min_posts,
+    )
+    least_x = {"weak": 0, "medium": sum(LIMITS[:2]) / 2, "strong": STRONG}[rules.min_strength]
+    return parameters, UserSettings(
+        milliseconds(method.horizon, window),
+        graph_kinds(method),
+        method.min_pair_posts,
+        method.min_pair_significance,
+        method.count_exponent,
+        math.log(1 - least_x, 1 - STRONG),
+        rules.min_posts,
     )
