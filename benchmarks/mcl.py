@@ -19,12 +19,11 @@ from sklearn.metrics import adjusted_rand_score
 from benchmarks import corpus
 from topictrace_core.graph.counts import WindowCounts
 from topictrace_core.graph.mcl import markov_clusters
-from topictrace_core.graph.npmi import Graph, npmi_graph
+from topictrace_core.graph.npmi import PAPER_TERMS, Graph, npmi_graph
 from topictrace_core.jit import Array
 from topictrace_core.posts import Post
 from topictrace_core.settings import PRESETS
 from topictrace_core.terms import load_tagger
-from topictrace_core.tracer import PAPER_TERMS
 
 warnings.simplefilter("ignore", SparseEfficiencyWarning)
 
@@ -34,7 +33,7 @@ def graph_of(texts: list[str], nodes: int) -> Graph:
     counts, tagger = WindowCounts(int(PAPER_TERMS)), load_tagger()
     for start in range(0, len(texts), 20):
         counts.add(tagger.extract([Post(0, "", text) for text in texts[start : start + 20]]))
-        if np.count_nonzero(counts.holders) >= nodes:
+        if np.count_nonzero(counts.frequencies) >= nodes:
             break
     return npmi_graph(counts, PRESETS["paper"])
 

@@ -171,7 +171,7 @@ def _restore_stories(
         row["number"], row["entries"], row["size"] = number, len(kept), profiles.sizes[number]
         row["latest"] = row["host"] = row["parent"] = row["relative"] = NONE
         row["time"], row["clock"] = (story.last + 1) * window, feed["clock"]
-        row["texts"] = row["searched"] = row["examined"] = story.total
+        row["texts"] = row["searched"] = row["examined"] = row["weighed"] = story.total
         row["recent"] = feed["recent"] * min(1, story.texts / max(per_window, 1))
         row["age"] = (row["time"] - feed["time"]) / memory.parameters.share_half_life
         row["known"] = (story.news or 0) >= STRONG or bool(watch and watch.alerted)

@@ -74,7 +74,7 @@ def minute(time):
 class Traced:
     def __init__(self, feed, windows, raised, assignments):
         self.feed, self.windows = feed, {w.stats.start // WINDOW: w for w in windows}
-        self.raised, self.assignments = raised, assignments
+        self.closed, self.raised, self.assignments = windows, raised, assignments
 
     def topics_of(self, story, windows=None):
         """How many of a planted story's posts each topic has."""

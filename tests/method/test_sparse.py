@@ -43,10 +43,8 @@ def test_largest(seed):
 def test_products(seed):
     rng = np.random.default_rng(seed)
     (a, left), (b, right) = matrix(rng, 40, 12), matrix(rng, 12, 1 + seed)
-    capped = np.minimum(a[:, :, None] * b, 300_000).sum(axis=1)
-    assert (dense(left.times(right, 200_000, 300_000)) == capped * (capped >= 200_000)).all()
-    bonus = rng.random(1 + seed) * 100_000
-    scores = np.where((a > 0).astype(int) @ (b > 0) >= 2, a @ b + bonus, -np.inf)
-    best, found = left.best_of_product(right, bonus, 2)
-    assert found == pytest.approx(scores.max(axis=1))
-    assert (best == np.where(found > -np.inf, scores.argmax(axis=1), NONE)).all()
+    product, best = a @ b, left.best_of_product(right)
+    assert (best == np.where(product.any(axis=1), product.argmax(axis=1), NONE)).all()
+    (c, other), partners = matrix(rng, 5, 12), rng.integers(NONE, 5, 40)
+    expected = (a * c[partners]).sum(axis=1) * (partners != NONE)
+    assert left.dot_rows(other, partners) == pytest.approx(expected)

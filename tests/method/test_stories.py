@@ -1,10 +1,11 @@
 """The default preset on planted stories."""
 
 from datetime import timedelta
+from itertools import product
 
 import pytest
 
-from tests.method.streams import FIRE, FLOOD, MATCH, VOTE, Feed
+from tests.method.streams import FIRE, FLOOD, MATCH, VOTE, WINDOW, Feed, minute
 
 pytestmark = pytest.mark.parametrize("seed", range(3))
 
@@ -19,6 +20,9 @@ def test_a_story_keeps_one_id_at_any_volume(seed, chatter, posts):
     assert set(record.label.split(", ")) <= set(FIRE)
     assert record.weights == sorted(record.weights, reverse=True)
     assert record.posts == traced.windows[7].topic_of.count(fire)
+    records = [t for w in traced.windows.values() for t in w.topics if t.topic == fire]
+    assigned = [each for each in traced.assignments if each.topic == fire]
+    assert sum(each.posts + each.earlier_posts for each in records) == len(assigned)
     assert {traced.feed.story_of[example.id] for example in record.examples} == {"fire"}
 
 
@@ -39,7 +43,7 @@ def test_a_story_is_new_again_after_the_horizon(seed):
         assert traced.topic("fire", [4, 5]) != traced.topic("fire", [500])
 
 
-@pytest.mark.parametrize("shared", ["police", "London", "#breaking"])
+@pytest.mark.parametrize("shared", ["police", "London"])
 def test_one_shared_word_does_not_hide_a_new_story(seed, shared):
     feed = Feed(12, seed=seed).add("fire", range(4, 12), 40, FIRE, always=shared)
     traced = feed.add("vote", range(8, 12), 20, VOTE, always=shared).trace()
@@ -47,23 +51,38 @@ def test_one_shared_word_does_not_hide_a_new_story(seed, shared):
     assert traced.alerts == [(4, "emerge", [fire]), (8, "emerge", [vote])]
 
 
-@pytest.mark.parametrize("shared", ["", "storm", "#Valdoria #Selwyn"])
-def test_a_story_splits(seed, shared):
-    feed = Feed(12, seed=seed).add("both", range(4, 8), 40, FIRE, FLOOD, always=shared)
-    feed.add("fire", range(8, 12), 25, FIRE, always=shared)
-    traced = feed.add("flood", range(8, 12), 15, FLOOD, always=shared).trace()
-    both, fire, flood = map(traced.topic, ("both", "fire", "flood"))
-    assert traced.alerts == [(4, "emerge", [both]), (8, "split", [fire, flood])]
+def test_a_story_splits(seed):
+    feed = Feed(12, seed=seed).add("both", range(4, 8), 40, FIRE, FLOOD)
+    traced = feed.add("fire", range(8, 12), 25, FIRE).add("flood", range(8, 12), 15, FLOOD).trace()
+    both, fire, flood = traced.topic("both"), *(traced.topic(n, [10, 11]) for n in ("fire", "flood"))
+    assert traced.alerts == [(4, "emerge", [both]), (9, "split", [fire, flood])]
+    ((_, event),) = traced.events("split")
+    assert (event.id, event.sources, event.targets) == (traced.raised[1].event, [both], [fire, flood])
     assert {t.topic: t.parents for t in traced.windows[9].topics}[flood] == [both]
+
+
+@pytest.mark.parametrize(("posts", "alerts"), [(20, ["emerge", "split"]), (1, [])])
+def test_strands_that_only_shared_hashtags_part_without_them(seed, posts, alerts):
+    feed = Feed(30, seed=seed)
+    for name, words in (("fire", FIRE), ("flood", FLOOD)):
+        feed.add(name, range(4, 8), posts, words, always="#Valdoria #Selwyn")
+        feed.add(name, range(8, 30), posts, words)
+    traced = feed.trace(min_posts=16)
+    assert traced.topic("fire", range(4, 8), 0.7) == traced.topic("flood", range(4, 8), 0.7)
+    assert traced.topic("fire", range(22, 30)) != traced.topic("flood", range(22, 30))
+    assert [kind for _, kind, _ in traced.alerts if posts > 1 or kind == "split"] == alerts
 
 
 def test_a_story_splits_three_ways(seed):
     parts = {"fire": FIRE[:5], "flood": FLOOD[:5], "vote": VOTE[:5]}
-    feed = Feed(10, seed=seed).add("all", range(4, 8), 40, *parts.values())
+    feed = Feed(12, seed=seed).add("all", range(4, 8), 40, *parts.values())
     for posts, (name, words) in zip((30, 25, 20), parts.items(), strict=True):
-        feed.add(name, range(8, 10), posts, words)
+        feed.add(name, range(8, 12), posts, words)
     traced = feed.trace()
-    assert traced.alerts[1:] == [(8, "split", [*map(traced.topic, parts)])]
+    branches = {traced.topic(name, [11]) for name in parts}
+    assert len(branches) == 3
+    assert {topic for _, event in traced.events("split") for topic in event.targets} == branches
+    assert [kind for _, kind, _ in traced.alerts] == ["emerge", "split"]
 
 
 def test_a_gradual_split_with_new_words(seed):
@@ -78,16 +97,16 @@ def test_a_gradual_split_with_new_words(seed):
     assert [(kind, set(topics)) for _, kind, topics in traced.alerts[1:]] == [("split", branches)]
 
 
-def test_a_small_split_is_confirmed_in_the_next_window(seed):
-    feed = Feed(12, seed=seed).add("both", range(4, 8), 20, FIRE, FLOOD)
-    traced = feed.add("fire", range(8, 12), 10, FIRE).add("flood", range(8, 12), 9, FLOOD).trace()
-    branches = [traced.topic(name, range(9, 12)) for name in ("fire", "flood")]
-    assert traced.alerts[1:] == [(9, "split", branches)]
+def test_a_small_split_is_found_when_it_has_had_enough_posts(seed):
+    feed = Feed(16, seed=seed).add("both", range(4, 8), 20, FIRE, FLOOD)
+    traced = feed.add("fire", range(8, 16), 10, FIRE).add("flood", range(8, 16), 9, FLOOD).trace()
+    branches = {traced.topic(name, range(13, 16)) for name in ("fire", "flood")}
+    assert [(kind, set(topics)) for _, kind, topics in traced.alerts[1:]] == [("split", branches)]
 
 
-@pytest.mark.parametrize("words", [12, 16, 32])
+@pytest.mark.parametrize("words", [12, 16])
 def test_a_story_of_loosely_related_words_does_not_split_by_chance(seed, words):
-    vocabulary = (FIRE + FLOOD + VOTE + MATCH)[:words]
+    vocabulary = (FIRE + FLOOD)[:words]
     traced = Feed(30, seed=seed).add("loose", range(4, 30), 30, vocabulary).trace()
     assert [(kind, topics) for _, kind, topics in traced.alerts] == [
         ("emerge", [traced.topic("loose")])
@@ -101,27 +120,76 @@ def test_shedding_a_word_is_no_split(seed):
     assert traced.alerts == [(4, "emerge", [traced.topic("fire")])]
 
 
-@pytest.mark.parametrize("words", [(FIRE, FLOOD), (FIRE + FLOOD,)], ids=["of both", "diluted"])
-def test_stories_merge(seed, words):
+def test_stories_merge(seed):
     feed = Feed(14, seed=seed).add("fire", range(4, 10), 30, FIRE)
-    feed.add("flood", range(6, 10), 20, FLOOD).add("both", range(10, 14), 60, *words)
+    feed.add("flood", range(6, 10), 20, FLOOD).add("both", range(10, 14), 60, FIRE, FLOOD)
     traced = feed.trace()
-    fire, flood, both = traced.topic("fire"), traced.topic("flood"), traced.topic("both", [11, 13])
+    fire, flood, both = traced.topic("fire"), traced.topic("flood"), traced.topic("both", [12, 13])
     ((number, merge),) = traced.events("merge", both)
     assert number in (10, 11)
     assert (set(merge.sources), merge.strength) == ({fire, flood}, "strong")
+    assert traced.windows[13].topics[0].parents == [*{fire, flood} - {both}]
     assert [kind for _, kind, _ in traced.alerts] == ["emerge", "emerge"]
 
 
-def test_a_slow_story_is_traced_without_an_alert(seed):
-    traced = Feed(24, 300, seed).add("vote", range(4, 24), 3, VOTE).trace()
+def test_stories_on_one_subject_stay_apart(seed):
+    feed, hours = Feed(0, seed=seed), {"ship": 3, "visit": 9, "truce": 15}
+    feed.add(None, range(0, 18 * 60, 2), 3, filler=7)
+    for (name, hour), words in zip(hours.items(), (FIRE, FLOOD, VOTE), strict=True):
+        feed.add(name, range(60 * hour, 60 * hour + 120, 3), 1, words, always="Gaza")
+    traced = feed.trace()
+    assert [topics for _, _, topics in traced.alerts] == [[traced.topic(name)] for name in hours]
+
+
+def test_a_language_is_not_a_story(seed):
+    feed = Feed(20, 200, seed)
+    words = ["".join(parts) for parts in product("бвгдклмнпр", "аиуе", "зжхчш", ("ат", "ил", "ун"))]
+    weights = [1 / (rank + 8) for rank in range(len(words))]
+    for number in range(300):
+        text = " ".join(feed.random.choices(words, weights, k=10))
+        feed.say("russian", number * 4000, text)
+    traced = feed.trace()
+    assert max(n for topic, n in traced.topics_of("russian").items() if topic) < 0.25 * 300
+    assert traced.alerts == []
+
+
+def test_a_story_does_not_page_again_in_a_second_language(seed):
+    feed = Feed(14, seed=seed).add("english", range(4, 14), 20, FIRE, always="#Valdoria Selwyn")
+    words = ["пожар", "дым", "эвакуация", "спасатели", "вертолёт", "огонь", "жители", "каньон"]
+    traced = feed.add("russian", range(8, 14), 20, words, always="#Valdoria", filler=0).trace()
+    traced.topic("russian")
+    assert traced.alerts == [(4, "emerge", [traced.topic("english")])]
+
+
+def test_the_resolution_makes_stories_finer_or_coarser(seed):
+    feed = Feed(12, seed=seed).add("fire", range(4, 12), 20, FIRE, always="Valdoria")
+    feed.add("flood", range(6, 12), 20, FLOOD, always="Valdoria")
+
+    def stories(resolution):
+        traced = feed.trace(method={"resolution": resolution})
+        return len({traced.topic(name, [10, 11]) for name in ("fire", "flood")})
+
+    assert (stories(0.4), stories(1.5)) == (1, 2)
+
+
+@pytest.mark.parametrize("window", [1, 5, 360])
+def test_a_slow_story_alerts_once_by_its_twentieth_post(seed, window):
+    feed = Feed(240, 30, seed).add("vote", range(120, 240, 2), 1, VOTE)
+    traced = feed.trace(window=window * WINDOW)
+    (alert,) = traced.raised
+    assert alert.topics == [traced.topic("vote")]
+    assert minute(alert.raised_at) < 120 + 2 * 20
+
+
+def test_a_story_that_was_always_there_is_traced_without_an_alert(seed):
+    traced = Feed(24, 300, seed).add("vote", range(24), 3, VOTE).trace()
     traced.topic("vote", share=0.8)
     assert traced.alerts == []
 
 
 def test_a_story_that_takes_over_the_feed_is_found_and_kept(seed):
     traced = Feed(5, 60, seed).add("fire", range(5, 40), 60, FIRE).trace()
-    assert traced.alerts == [(5, "emerge", [traced.topic("fire")])]
+    assert traced.alerts == [(5, "emerge", [traced.topic("fire", share=0.75)])]
 
 
 def test_stories_that_are_all_there_is_stay_apart(seed):

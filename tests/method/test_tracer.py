@@ -2,19 +2,22 @@
 
 import math
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.method.streams import FIRE, FLOOD, WINDOW, Feed, tagger
+from tests.method.streams import CHATTER, FIRE, FLOOD, VOTE, WINDOW, Feed, finish, tagger
 from topictrace_core.graph.counts import MAX_PAIRED_TERMS, WindowCounts
-from topictrace_core.graph.npmi import npmi_graph
+from topictrace_core.graph.npmi import PAPER_TERMS, npmi_graph
 from topictrace_core.posts import Post, PostKind
-from topictrace_core.settings import PRESETS, AlertRules
-from topictrace_core.topics import history
-from topictrace_core.tracer import PAPER_TERMS, Tracer
+from topictrace_core.settings import PRESETS, AlertRules, Method
+from topictrace_core.stories import memory, tracker
+from topictrace_core.tracer import Tracer
 from topictrace_core.transitions import between_clusters
 
 
@@ -24,7 +27,13 @@ def eventful():
 
 
 def records(windows):
-    return [(w.stats, w.topics, w.events, w.alerts, w.topic_of) for w in windows]
+    return [(w.stats, w.topics, w.events, w.topic_of, w.assignments) for w in windows]
+
+
+@pytest.fixture
+def small_pool(monkeypatch):
+    """So that a short feed outgrows the memory many times over."""
+    monkeypatch.setattr(tracker, "DEFAULTS", tracker.DEFAULTS._replace(pool_size=400))
 
 
 def tracer(preset="default", **options):
@@ -70,15 +79,69 @@ def test_a_long_post_has_a_bounded_number_of_pairs():
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("size", [37, 400])
-def test_records_depend_neither_on_batches_nor_on_restarts(preset, size):
-    batch, whole = eventful().batch(), tracer(preset)
-    expected = records(whole.add(batch) + whole.finish())
-    windows, resumed = [], tracer(preset)
+@pytest.mark.parametrize("size", [7, 400])
+def test_records_depend_neither_on_batches_nor_on_restarts(preset, size, small_pool):
+    feed = eventful()
+    feed.posts += [Post(p.time + 7000, p.id, "", kind=PostKind.DELETION) for p in feed.posts[::20]]
+    batch, whole, last = feed.batch(), tracer(preset), max(feed.posts).time
+    whole.add(batch)
+    expected, expected_alerts, _ = finish(whole, last)
+    windows, alerts, resumed = [], [], tracer(preset)
     for start in range(0, len(batch), size):
-        windows += resumed.add(batch.slice(start, min(start + size, len(batch))))
+        resumed.add(batch.slice(start, min(start + size, len(batch))))
+        closed, raised = resumed.take()
+        windows, alerts = windows + closed, alerts + raised
         resumed = tracer(preset, snapshot=resumed.snapshot())
-    assert records(windows + resumed.finish()) == expected
+    closed, raised, _ = finish(resumed, last)
+    assert (records(windows + closed), alerts + raised) == (records(expected), expected_alerts)
+
+
+def test_the_window_does_not_change_what_is_found():
+    feed = eventful()
+    short, *others = (feed.trace(window=window) for window in (10_000, WINDOW, 360 * WINDOW))
+
+    def told(traced):
+        return [(alert.raised_at, alert.type, alert.posts) for alert in traced.raised]
+
+    assert [kind for _, kind, _ in told(short)] == ["emerge", "split"]
+    assert all(told(other) == told(short) for other in others)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.randoms(use_true_random=False), st.sampled_from([7_000, WINDOW, 30 * WINDOW]))
+def test_the_records_of_any_feed_agree_with_each_other(chance, window):
+    feed, vocabularies = Feed(30, chance.randrange(40), chance.randrange(99)), (FIRE, FLOOD, VOTE)
+    for _ in range(8):
+        start, words = chance.randrange(28), chance.sample(vocabularies, chance.randint(1, 2))
+        feed.add("any", range(start, start + chance.randint(1, 6)), chance.randint(1, 30), *words)
+    copied = chance.sample(feed.posts, len(feed.posts) // 5)
+    feed.posts += [replace(p, id=f"c{p.id}", time=p.time + 4 * WINDOW) for p in copied]
+    ids = sorted(post.id for post in feed.posts)
+    gone = feed.posts[:: chance.randint(3, 50)]
+    feed.posts += [Post(p.time + 50_000, p.id, "", kind=PostKind.DELETION) for p in gone]
+    small = tracker.DEFAULTS._replace(pool_size=chance.choice([200, 50_000]))
+    with patch.object(tracker, "DEFAULTS", small):
+        traced = feed.trace(window=window, min_strength=chance.choice(["weak", "strong"]))
+
+    assert sorted(each.post for each in traced.assignments) == ids
+    topics = [topic for window in traced.closed for topic in window.topics]
+    events = {event.id: event for window in traced.closed for event in window.events}
+    sizes = Counter()
+    for topic in topics:
+        sizes[topic.topic] += topic.posts + topic.earlier_posts
+        assert topic.label and len(topic.terms) == len(topic.weights)
+    assert +sizes == Counter(each.topic for each in traced.assignments if each.topic)
+    assert len({topic.id for topic in topics}) == len(topics)
+    assert len(events) == sum(len(window.events) for window in traced.closed)
+    assert all(set(e.sources + e.targets) <= sizes.keys() for e in events.values())
+    assert all(a.event in events and set(a.topics) <= sizes.keys() for a in traced.raised)
+    descents = {
+        (source, target)
+        for event in events.values()
+        if event.type in ("split", "merge")
+        for source, target in product(event.sources, event.targets)
+    }
+    assert {(parent, topic.topic) for topic in topics for parent in topic.parents} <= descents
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -103,13 +166,14 @@ def test_the_paper_preset_gives_the_transitions_of_its_own_topics():
     assert len({kind for _, kind, _, _ in found}) >= 7
 
 
-def test_a_deleted_post_is_no_example():
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_deleted_post_is_no_example(preset):
     feed = Feed(6).add("fire", [5], 20, FIRE)
-    shown = feed.trace().windows[5].alerts[0].examples[0].id
+    shown = feed.trace(preset).windows[5].topics[0].examples[0].id
     feed.posts.append(Post(6 * WINDOW - 1, shown, "", kind=PostKind.DELETION))
-    window = feed.trace().windows[5]
+    window = feed.trace(preset).windows[5]
     assert window.deleted == [shown]
-    assert shown not in [example.id for example in window.alerts[0].examples]
+    assert shown not in [example.id for topic in window.topics for example in topic.examples]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -119,17 +183,20 @@ def test_a_deleted_post_is_no_example():
 def test_windows_with_next_to_nothing(preset, texts):
     posts = [Post(w * WINDOW, f"{w}.{n}", text) for w in range(3) for n, text in enumerate(texts)]
     traced = tracer(preset, keep_graphs=True)
-    windows = traced.add(tagger().extract(posts)) + traced.finish()
-    assert [(len(w.topic_of), w.alerts) for w in windows] == [(len(texts), [])] * 3
+    traced.add(tagger().extract(posts))
+    windows, alerts, assignments = finish(traced, posts[-1].time)
+    assert [len(window.topic_of) for window in windows] == [len(texts)] * 3
+    assert (alerts, len(assignments)) == ([], len(posts))
 
 
-def test_state_stops_growing_on_an_ever_changing_vocabulary(monkeypatch):
-    monkeypatch.setattr(history, "MAX_TERMS", 500)
+def test_state_stops_growing_on_an_ever_changing_vocabulary(monkeypatch, small_pool):
+    monkeypatch.setattr(memory, "MAX_TERMS", 500)
     monkeypatch.setattr("topictrace_core.spelling.KNOWN", 100)
-    feed, traced, sizes = Feed(0), tracer(), []
+    feed, traced, sizes = Feed(0), Tracer(WINDOW, Method(horizon=50), AlertRules()), []
     for window in range(300):
         feed.posts.clear()
-        feed.add("new", [window], 20, [f"#{word}{window}" for word in FIRE])
+        feed.add("new", [window], 20, [f"#{word}{CHATTER[window]}" for word in FIRE])
         traced.add(feed.add(None, [window], 20, filler=7).batch())
+        traced.take()
         sizes.append(len(traced.snapshot()))
     assert max(sizes[200:]) < 1.1 * max(sizes[:200])

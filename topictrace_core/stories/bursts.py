@@ -7,7 +7,6 @@ so it adds up for as long as the story stays above its usual rate.
 import numpy as np
 
 from topictrace_core.jit import Array, kernel
-from topictrace_core.settings import STEP
 from topictrace_core.stories.comparing import is_related
 from topictrace_core.stories.parameters import MINUTE
 from topictrace_core.stories.profiles import profile_of
@@ -21,7 +20,8 @@ def weigh(tables: Tables, number: int) -> None:
     """Grade a story, and mark it for a report if the alert rules may want it."""
     feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
     most, needed = 2 * parameters.sample_size, sources_needed(tables)
-    rows = latest_texts(tables.posts, story, feed.oldest, most)
+    rows = latest_texts(tables.posts, story, feed.oldest, max(most, story.texts - story.weighed))
+    story.weighed = story.texts
     if story.told:
         # It takes many texts to know a story's level, and until then growth is still its emergence.
         needed = min(needed * parameters.surge_rise, most)
@@ -31,7 +31,7 @@ def weigh(tables: Tables, number: int) -> None:
         grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.surge_rise)
         wanted = grade >= 1
     else:
-        past = max(_like_it(tables, number), story.texts) - story.repeats, feed.texts, feed.span
+        past = _like_it(tables, number) - story.repeats, feed.texts, feed.span
         grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.emerge_rise)
         if grade >= 1 and is_related(tables, number):
             grade = UNSURE
@@ -84,7 +84,7 @@ def _strongest_rise(
         if span <= lapse:
             break
         by_texts = (others + 2) / (max(texts - own - others, 0.0) + 2)
-        odds = max(by_texts, (lapse + STEP) / (span - lapse))  # of a text's being late, at one rate
+        odds = max(by_texts, lapse / (span - lapse))  # of a text's being late, at one rate
         if k > earlier * least * odds:
             late, total = 1 / (1 + 1 / (parameters.emerge_rise * odds)), k + earlier
             ratio = k * np.log(k / total / late) + earlier * np.log(earlier / total / (1 - late))

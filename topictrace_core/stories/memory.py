@@ -115,7 +115,7 @@ class Memory:
         alive, heirs = _survivors(self.tables)
         unused = int(posts["start"][dropped])
         posts, uses, stories = posts[dropped:].copy(), uses[unused:].copy(), stories[alive]
-        entries = entries.reshape(len(alive), -1)[alive]
+        entries = entries.reshape(len(alive), parameters.sample_size)[alive]
         filled = np.arange(parameters.sample_size) < stories["entries"][:, None]
         kept = terms["frequency"] >= 0.5
         if np.count_nonzero(kept) > MAX_TERMS:

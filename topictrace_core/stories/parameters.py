@@ -16,8 +16,8 @@ class Parameters(NamedTuple):
     prior_texts: float = 150  # N₀: the background starts as if it had seen this many texts
     least_gain: float = 0.3  # below which a term is no evidence for a story
     absence: float = 0.17  # β: the share of a story's usual gain that a text must make up for
-    threshold: float = 4.35  # τ: the log ratio from which a text belongs to a story
-    quiet_texts: float = 15  # R₀: so that one text in a silent feed is not taken for all of it
+    threshold: float = 4.4  # τ: the log ratio from which a text belongs to a story
+    quiet_texts: float = 6  # R₀: so that one text in a silent feed is not taken for all of it
     dormant_share: float = 0.0007  # ε: the share of the feed that a silent story is expected at
 
     # Fading and forgetting.
@@ -30,7 +30,7 @@ class Parameters(NamedTuple):
     # Birth, merging and splitting.
     min_texts: int = 3  # that a new story needs
     same_story: float = 0.41  # σ: the similarity at which two stories merge
-    related_story: float = 0.2  # ω: at which one is no news beside another. At a third, they part.
+    related_story: float = 0.22  # ω: at which one is no news beside another. At a third, they part.
     concurrency: float = 0.17  # γ: how much more alike a story is for going on now
 
     # News.

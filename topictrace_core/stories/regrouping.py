@@ -115,7 +115,7 @@ def _try_split(tables: Tables, number: int) -> None:
             sizes[strands[text]] += 1
             history[strands[text]] += text
     for strand in range(len(sizes)):
-        if sizes[strand] >= max(parameters.min_sources, len(rows) / 4):
+        if sizes[strand] >= max(parameters.min_sources, len(rows) / 5):
             large += 1
             if history[strand] > longest:
                 heir, longest = strand, history[strand]
@@ -123,7 +123,7 @@ def _try_split(tables: Tables, number: int) -> None:
         return
     texts, recent = story.texts, story.recent
     for strand in range(len(sizes)):
-        if strand != heir and sizes[strand] >= max(parameters.min_sources, len(rows) / 4):
+        if strand != heir and sizes[strand] >= max(parameters.min_sources, len(rows) / 5):
             members = _members(rows, strands, strand)
             branch = tables.stories[found_story(tables, members)]
             texts, recent = texts - len(members), recent - story.recent * len(members) / len(rows)

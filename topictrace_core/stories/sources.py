@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from topictrace_core.posts import Post
 
-_ADDRESSEE = re.compile(r"@\w+")
+# A handle that opens a text or a run of handles, or that closes a text without crediting it.
+_ADDRESSEE = re.compile(r"^@\w+|@\w+(?=\s+@\w)|(?<=\s)(?<!via )@\w+$")
 
 
 class Sources(Struct):
@@ -24,11 +25,12 @@ class Sources(Struct):
         in a firm's mentions. Authors count for less if they have backed more alerts than the
         feed's have, and for more in a feed that has fewer than twice the `wanted` authors.
         """
-        addressed = Counter(_addressee(post) for post in feed if post.text.startswith("@"))
+        addressed = Counter(map(_addressee, feed))
+        gathered = {handle for handle, posts in addressed.items() if posts > share * len(feed)}
         reports = [
             post
             for post in texts
-            if not (to := _addressee(post)) or addressed[to] > share * len(feed) > 0
+            if not (handle := _addressee(post)) or (post.author and handle in gathered)
         ]
         usual = 1 + sum(self._alerts(p.author) for p in feed if p.author) / max(len(feed), 1)
         authors = {post.author for post in reports} - {""}
@@ -36,7 +38,8 @@ class Sources(Struct):
         in_feed = len({post.author or post.id for post in feed})
         if len(feed) >= 2 * in_feed > 0:  # in a shorter sample, few authors prove nothing
             named *= max(1, 2 * wanted / in_feed)
-        return min(named + sum(not post.author for post in reports), len(reports))
+        sources = min(named + sum(not post.author for post in reports), len(reports))
+        return sources * min(1, 4 * len(reports) / max(len(texts), 1))  # a few, lost in a debate
 
     def note_alert(self, texts: Iterable[Post], time: int) -> None:
         for author in sorted({post.author for post in texts} - {""}):
@@ -50,5 +53,5 @@ class Sources(Struct):
 
 
 def _addressee(post: Post) -> str:
-    match = _ADDRESSEE.match(post.text)
+    match = _ADDRESSEE.search(post.text) if "@" in post.text else None
     return match[0].lower() if match else ""

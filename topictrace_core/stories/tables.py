@@ -83,8 +83,9 @@ STORY = np.dtype(
         ("pending", "i8"),  # texts that are not in its profile yet
         ("size", "f8"),  # n: the texts that are, faded
         ("entries", "i8"),  # of its profile
-        ("searched", "i8"),  # its texts when it last searched the pool
-        ("examined", "i8"),  # and when it was last tested for a split
+        ("searched", "i8"),  # its texts when it last searched the pool,
+        ("examined", "i8"),  # when it was last tested for a split,
+        ("weighed", "i8"),  # and for a rise
         ("host", "i8"),  # the story that it merged into
         ("parent", "i8"),  # the number of the story that it split from
         ("grade", "f8"),  # the most that it has had as news, which is strong from 1
