@@ -13,8 +13,8 @@ from topictrace_core.stories.tables import LISTED, Tables, is_over
 def same_story(tables: Tables, number: int) -> int:
     """The story that this one is most like, if they are alike enough to merge, or else NONE."""
     best, highest = NONE, tables.parameters[0].same_story
-    for other in _overlapping(tables, number):
-        there, back = _fit_to(tables, number, other)[0], _fit_to(tables, other, number)[0]
+    for other in _overlapping(tables, number, highest / 6):
+        there, back = _fit_to(tables, number, other), _fit_to(tables, other, number)
         alike = np.sqrt(there * back) * _concurrency(tables, other)
         if alike > highest:
             best, highest = other, alike
@@ -23,27 +23,50 @@ def same_story(tables: Tables, number: int) -> int:
 
 @kernel
 def is_related(tables: Tables, number: int) -> bool:
-    """Whether a story is no news beside one that people know.
-
-    One shared term is not enough, unless the two are in different languages and can share little
-    else. A story that was related stays so until the two are as far apart as strands that split.
-    """
-    related, story = tables.parameters[0].related_story, tables.stories[number]
-    for row in _overlapping(tables, number):
+    """Whether a story is no news beside one that people know, as enough of its gain is on terms of
+    that one. Once it has been, half as much will do, or it would alert at its first lapse."""
+    story = tables.stories[number]
+    for row in _overlapping(tables, number, 0.0):
         other = tables.stories[row]
-        if other.known:
-            whole, of_one_term = _fit_to(tables, number, row)
-            foreign = other.language != story.language
-            least = related / 3 if foreign or story.relative == other.number else related
-            if whole * _concurrency(tables, row) ** 2 > least and (foreign or whole > of_one_term):
-                story.relative = other.number
-                return True
+        least = tables.parameters[0].related_story / (2 if story.relative == other.number else 1)
+        if other.known and _borrowed(tables, number, row) * _concurrency(tables, row) > least:
+            story.relative = other.number
+            return True
     return False
 
 
 @kernel
-def _overlapping(tables: Tables, number: int) -> Array:
-    """The other stories that a story's texts fit at all. The result is scratch space."""
+def _borrowed(tables: Tables, guest: int, host: int) -> float:
+    """B(guest → host): the share of the guest's gain that is on terms which the host has.
+
+    One shared term is no relation: many stories name one city, or the police.
+    """
+    parameters, terms = tables.parameters[0], tables.terms
+    story, other = tables.stories[guest], tables.stories[host]
+    for entry in profile_of(tables, host):
+        if entry.gain > 0:
+            terms[entry.term].count = min(1, entry.count / other.size / parameters.notable_share)
+    # Two languages can share little but names and hashtags, and there one of them is enough.
+    foreign = story.language != other.language
+    least_weight = (1 + parameters.noun_weight) / 2 if foreign else 0.0
+    shared, whole, common = 0.0, 1e-9, int(foreign)
+    for entry in profile_of(tables, guest):
+        term, gain = terms[entry.term], entry.count * entry.gain
+        if gain > 0 and term.weight > least_weight * term.frequency:
+            shared, whole, common = shared + gain * term.count, whole + gain, common + (term.count > 0)
+    for entry in profile_of(tables, host):
+        terms[entry.term].count = 0
+    # Two stories that begin together and overlap are seldom a coincidence.
+    youth = np.exp2((other.base_time - tables.feed[0].time) / (2 * parameters.share_half_life))
+    return float(shared / whole * (1 + parameters.coincidence * youth)) if common > 1 else 0.0
+
+
+@kernel
+def _overlapping(tables: Tables, number: int, least: float) -> Array:
+    """The other stories to which a story's texts have more than the `least` fit.
+
+    The result is scratch space.
+    """
     feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
     found, gains, size, kept = tables.found, tables.gains, 0, 0
     for entry in profile_of(tables, number):
@@ -56,26 +79,23 @@ def _overlapping(tables: Tables, number: int) -> Array:
                 gains[other] += entry.count * term.gains[place]
     for other in found[:size]:
         gain, gains[other] = gains[other] / stories[number].size, 0
-        alike = fit(gain, stories[other].usual_gain) > parameters.related_story / 3
+        alike = fit(gain, stories[other].usual_gain) > least
         if alike and not is_over(stories[other], feed, parameters):
             found[kept], kept = other, kept + 1
     return found[:kept]
 
 
 @kernel
-def _fit_to(tables: Tables, guest: int, host: int) -> tuple[float, float]:
-    """F(guest → host), and the most that one term adds to it."""
-    terms, own, gain, most = tables.terms, profile_of(tables, host), 0.0, 0.0
+def _fit_to(tables: Tables, guest: int, host: int) -> float:
+    """F(guest → host)"""
+    terms, own, gain = tables.terms, profile_of(tables, host), 0.0
     for entry in own:
-        if entry.gain > 0:
-            terms[entry.term].count = entry.gain
+        terms[entry.term].count = entry.gain
     for entry in profile_of(tables, guest):
-        part = entry.count * terms[entry.term].count
-        gain, most = gain + part, max(most, part)
+        gain += entry.count * terms[entry.term].count
     for entry in own:
         terms[entry.term].count = 0
-    size, usual = tables.stories[guest].size, tables.stories[host].usual_gain
-    return fit(gain / size, usual), fit(most / size, usual)
+    return fit(gain / tables.stories[guest].size, tables.stories[host].usual_gain)
 
 
 @kernel

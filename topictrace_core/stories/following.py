@@ -108,10 +108,10 @@ def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
 
 @kernel
 def _fade_background(tables: Tables) -> None:
-    """By texts or by time, whichever is slower: neither a flood nor a silence wipes it out."""
+    """It halves in five pools of texts or in the horizon, whichever takes longer, so neither a
+    flood nor a silence wipes it out."""
     feed, parameters = tables.feed[0], tables.parameters[0]
-    by_texts = parameters.pool_size // 2 / parameters.background_half_life
-    fade = np.exp2(-min(by_texts, (feed.time - feed.faded) / parameters.horizon))
+    fade = np.exp2(-min(0.1, (feed.time - feed.faded) / parameters.horizon))
     feed.faded, feed.texts, feed.span = feed.time, feed.texts * fade, feed.span * fade
     for language in range(len(tables.languages)):
         tables.languages[language] *= fade

@@ -12,11 +12,13 @@ from topictrace_core.stories.tables import Record
 
 
 @kernel
-def background(term: Record, feed: Record, parameters: Record) -> float:
-    """b: the share of texts that hold the term."""
-    # Halfway to its share within its own language, or all of a minor language's words would seem
-    # to go together.
-    texts = feed.texts * np.sqrt(term.language_share / max(term.frequency, 1e-9))
+def background(term: Record, news: bool, feed: Record, parameters: Record) -> float:
+    """b: the share of texts that hold the term.
+
+    It is the share within the term's own language, or all of a minor language's words would seem
+    to go together. Not so for a story that is `news`, which may have brought its language with it.
+    """
+    texts = feed.texts * (1.0 if news else term.language_share / max(term.frequency, 1e-9))
     # The texts that the background starts with hold only what is in nearly every text.
     assumed = 0.5 + parameters.prior_texts * (term.frequency / max(feed.texts, 1)) ** 2
     seen = (term.frequency + assumed) / (texts + parameters.prior_texts)
@@ -24,9 +26,9 @@ def background(term: Record, feed: Record, parameters: Record) -> float:
 
 
 @kernel
-def term_gain(term: Record, share: float, feed: Record, parameters: Record) -> float:
+def term_gain(term: Record, share: float, news: bool, feed: Record, parameters: Record) -> float:
     """g: what a term adds to Λ for a story that has it in this share of its texts."""
-    usual = background(term, feed, parameters)
+    usual = background(term, news, feed, parameters)
     if share <= usual:
         return 0.0
     weight = term.weight / max(term.frequency, 1e-9)

@@ -8,30 +8,28 @@ MINUTE = 60_000
 class Parameters(NamedTuple):
     # The weight κ of each kind of term, where a name has 1.
     hashtag_weight: float = 1.5
-    noun_weight: float = 0.75  # also of a word within a name or a hashtag
-    word_weight: float = 0.45  # verbs, adjectives, numbers and handles
+    noun_weight: float = 0.8  # also of a word within a name or a hashtag
+    word_weight: float = 0.47  # verbs, adjectives, numbers and handles
 
     # The likelihood ratio.
     story_odds: float = 2.5  # λ: terms that a text takes from its story, for each other term
     prior_texts: float = 150  # N₀: the background starts as if it had seen this many texts
     least_gain: float = 0.3  # below which a term is no evidence for a story
-    absence: float = 0.17  # β: the share of a story's usual gain that a text must make up for
+    absence: float = 0.18  # β: the share of a story's usual gain that a text must make up for
     threshold: float = 4.4  # τ: the log ratio from which a text belongs to a story
     quiet_texts: float = 6  # R₀: so that one text in a silent feed is not taken for all of it
-    dormant_share: float = 0.0007  # ε: the share of the feed that a silent story is expected at
+    dormant_share: float = 0.0005  # ε: the share of the feed that a silent story is expected at
 
     # Fading and forgetting.
     share_half_life: float = 60 * MINUTE  # of a story's share of the feed,
     share_half_life_texts: float = 1500  # which also halves in this many texts of the feed
-    background_half_life: float = 250_000  # in texts, or the horizon if that is longer
     pool_size: int = 50_000  # the latest posts, among which those in no story wait
     sample_size: int = 64  # m: a profile's terms, and the latest texts that are searched for splits
 
     # Birth, merging and splitting.
     min_texts: int = 3  # that a new story needs
-    same_story: float = 0.41  # σ: the similarity at which two stories merge
-    related_story: float = 0.22  # ω: at which one is no news beside another. At a third, they part.
-    concurrency: float = 0.17  # γ: how much more alike a story is for going on now
+    same_story: float = 0.41  # σ: the similarity at which two stories merge. At a sixth, strands part.
+    concurrency: float = 0.19  # γ: how much more alike a story is for going on now
 
     # News.
     emerge_rise: float = 3  # ρ: times its earlier rate, which a story must be shown to exceed
@@ -39,7 +37,9 @@ class Parameters(NamedTuple):
     evidence: float = 6  # h: the log likelihood ratio that shows it
     min_sources: float = 8  # that news needs
     small_feed: float = 200 / MINUTE  # above this rate, the sources grow with the rate's cube root
-    addressed: float = 0.1  # of the feed replies to an account that the feed was gathered around
+    related_story: float = 0.45  # ω: of its gain on a known story's terms, and a story is no news
+    coincidence: float = 4  # χ: how much more shared terms count while that story is new
+    notable_share: float = 0.1  # of texts, from which a term is a story's, or an account a feed's
 
 
 class UserSettings(NamedTuple):

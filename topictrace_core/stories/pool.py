@@ -29,7 +29,7 @@ def neighbours(tables: Tables, row: int) -> Array:
     found, gains, size, kept = tables.found, tables.gains, 0, 0
     for use in range(posts[row].start, posts[row].stop):
         term = tables.terms[tables.uses[use].term]
-        gain = term_gain(term, 1 / parameters.min_texts, feed, parameters)
+        gain = term_gain(term, 1 / parameters.min_texts, False, feed, parameters)
         for other in term.waiting:
             if other >= feed.oldest and gain > 0:
                 found[size] = other
@@ -59,7 +59,8 @@ def adopt(tables: Tables, number: int) -> None:
         if _waits(posts[row]):
             for use in range(posts[row].start, posts[row].stop):
                 gain += tables.terms[tables.uses[use].term].count
-            prior = log_prior(story, feed.age - posts[row].age, feed, parameters)
+            # With no cap on its prior, a story that fills the feed would take anything.
+            prior = min(log_prior(story, feed.age - posts[row].age, feed, parameters), 1.0)
             if log_ratio(gain, story, prior, parameters) > parameters.threshold / 2:
                 give(posts, row, tables.stories, number, feed)
     for entry in profile:

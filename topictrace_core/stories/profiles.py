@@ -12,7 +12,7 @@ from topictrace_core.stories.likelihood import (
     share_in,
     term_gain,
 )
-from topictrace_core.stories.tables import LISTED, Record, Tables, is_over
+from topictrace_core.stories.tables import LISTED, Record, Tables, is_news, is_over
 
 
 @kernel
@@ -114,7 +114,7 @@ def index(tables: Tables, number: int) -> None:
     story.usual_gain = 0
     for entry in profile_of(tables, number):
         share = share_in(entry.count, story.size)
-        gain = term_gain(tables.terms[entry.term], share, feed, parameters)
+        gain = term_gain(tables.terms[entry.term], share, is_news(story), feed, parameters)
         entry.gain = gain if gain > parameters.least_gain else 0
         story.usual_gain += share_among_others(entry.count, story.size) * entry.gain
         if entry.gain > 0:

@@ -8,7 +8,7 @@ from topictrace_core.stories.comparing import same_story
 from topictrace_core.stories.pool import adopt, neighbours
 from topictrace_core.stories.profiles import give, refresh, unindex
 from topictrace_core.stories.strands import cluster_texts, find_strands
-from topictrace_core.stories.tables import SPLIT, Tables, latest_texts, survivor
+from topictrace_core.stories.tables import SPLIT, Tables, is_news, latest_texts, survivor
 
 
 @kernel
@@ -19,7 +19,7 @@ def try_birth(tables: Tables, row: int) -> int:
         return NONE
     rows = _newest_first(rows)[: tables.parameters[0].sample_size]
     if len(rows) > 1:
-        clusters = cluster_texts(tables, rows, 1.0)[0]
+        clusters = cluster_texts(tables, rows, np.bool_(False), 1.0)[0]
         own = NONE
         for text in range(len(rows)):
             own = clusters[text] if rows[text] == row else own
@@ -107,7 +107,7 @@ def _try_split(tables: Tables, number: int) -> None:
     feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
     story = tables.stories[number]
     rows = latest_texts(posts, story, feed.oldest, parameters.sample_size)
-    strands = find_strands(tables, rows)
+    strands = find_strands(tables, rows, is_news(story))
     heir, longest, large = NONE, 0, 0
     sizes, history = np.zeros(2 * parameters.sample_size, np.int64), np.zeros(2 * parameters.sample_size, np.int64)
     for text in range(len(rows)):

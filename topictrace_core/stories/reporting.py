@@ -98,7 +98,7 @@ class Reporter:
         oldest, first = int(memory.feed["oldest"]), int(rows.min(initial=len(memory.posts)))
         feed = memory.posts[oldest : first : (first - oldest) // FEED_SAMPLE + 1]
         wanted = max(memory.parameters.min_sources, self._alerter.rules.min_posts)
-        return self._sources.count(self._posts(rows), feed, wanted, memory.parameters.addressed)
+        return self._sources.count(self._posts(rows), feed, wanted, memory.parameters.notable_share)
 
     def _report(
         self,

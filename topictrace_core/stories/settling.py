@@ -57,7 +57,7 @@ def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, in
         first, stop = offsets[group], offsets[group + 1]
         if stop - first >= tables.parameters[0].min_sources:
             # The terms that most of a story's texts hold would tie all its clusters together.
-            own, nodes, _ = cluster_texts(tables, rows[first:stop], 0.75)
+            own, nodes, _ = cluster_texts(tables, rows[first:stop], np.bool_(True), 0.75)
             for text in range(len(own)):
                 clusters[first + text] = own[text] + count if own[text] != NONE else NONE
             count += len(nodes)
@@ -68,5 +68,5 @@ def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, in
 def backgrounds(tables: Tables, terms: Array) -> Array:
     shares = np.empty(len(terms))
     for at in range(len(terms)):
-        shares[at] = background(tables.terms[terms[at]], tables.feed[0], tables.parameters[0])
+        shares[at] = background(tables.terms[terms[at]], True, tables.feed[0], tables.parameters[0])
     return shares

@@ -17,7 +17,7 @@ from topictrace_core.stories.tables import Tables
 
 
 @kernel
-def cluster_texts(tables: Tables, rows: Array, commonest: float) -> tuple[Array, Array, Array]:
+def cluster_texts(tables: Tables, rows: Array, news: bool, commonest: float) -> tuple[Array, Array, Array]:
     """Each text's cluster or NONE, the graph's terms, and which of them each text holds.
 
     The graph is that of the first `sample_size` texts, and of the terms in at most the `commonest`
@@ -54,7 +54,7 @@ def cluster_texts(tables: Tables, rows: Array, commonest: float) -> tuple[Array,
     gains = np.empty(size)
     for node in range(size):
         share = together[node, node] / sample
-        gains[node] = term_gain(tables.terms[nodes[node]], share, feed, parameters)
+        gains[node] = term_gain(tables.terms[nodes[node]], share, news, feed, parameters)
     clusters, sums = np.full(len(rows), NONE), np.zeros(size)
     for text in range(len(rows)):
         highest, sums[:] = 0.0, 0
@@ -93,9 +93,9 @@ def _shared_terms(tables: Tables, rows: Array, sample: int, most: float) -> tupl
 
 
 @kernel
-def find_strands(tables: Tables, rows: Array) -> Array:
-    """Each text's strand or NONE. Clusters are one strand unless they are unrelated."""
-    strands, nodes, held = cluster_texts(tables, rows, 1.0)
+def find_strands(tables: Tables, rows: Array, news: bool) -> Array:
+    """Each text's strand or NONE. Clusters are one strand unless they are far apart."""
+    strands, nodes, held = cluster_texts(tables, rows, news, 1.0)
     count = len(nodes)
     sizes, counts = np.zeros(count), np.zeros((count, count))
     for text in range(len(rows)):
@@ -106,9 +106,9 @@ def find_strands(tables: Tables, rows: Array) -> Array:
     gains, usual = np.zeros((count, count)), np.zeros(count)
     for strand in range(count):
         if sizes[strand]:
-            usual[strand] = _gains(tables, nodes, counts[strand], sizes[strand], gains[strand])
+            usual[strand] = _gains(tables, news, nodes, counts[strand], sizes[strand], gains[strand])
     while True:
-        guest, host, highest = NONE, NONE, tables.parameters[0].related_story / 3
+        guest, host, highest = NONE, NONE, tables.parameters[0].same_story / 6
         for a in range(count):
             for b in range(a if sizes[a] else 0):
                 if sizes[b]:
@@ -124,22 +124,22 @@ def find_strands(tables: Tables, rows: Array) -> Array:
         for node in range(count):
             counts[host, node] += counts[guest, node]
         sizes[host], sizes[guest] = sizes[host] + sizes[guest], 0
-        usual[host] = _gains(tables, nodes, counts[host], sizes[host], gains[host])
+        usual[host] = _gains(tables, news, nodes, counts[host], sizes[host], gains[host])
         for text in range(len(rows)):
             strands[text] = host if strands[text] == guest else strands[text]
     for text in range(len(rows)):  # a strand must be able to take texts as a story of its own
-        if strands[text] != NONE and usual[strands[text]] < tables.parameters[0].threshold:
+        if strands[text] != NONE and usual[strands[text]] < tables.parameters[0].threshold * 3 / 4:
             strands[text] = NONE
     return strands
 
 
 @kernel
-def _gains(tables: Tables, nodes: Array, counts: Array, size: float, gains: Array) -> float:
+def _gains(tables: Tables, news: bool, nodes: Array, counts: Array, size: float, gains: Array) -> float:
     """Fill in the gains of a group's terms, and give its usual gain."""
     usual = 0.0
     for node in range(len(nodes)):
         if counts[node]:
             term, share = tables.terms[nodes[node]], share_in(counts[node], size)
-            gains[node] = term_gain(term, share, tables.feed[0], tables.parameters[0])
+            gains[node] = term_gain(term, share, news, tables.feed[0], tables.parameters[0])
             usual += share_among_others(counts[node], size) * gains[node]
     return usual

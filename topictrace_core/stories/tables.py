@@ -133,6 +133,12 @@ def survivor(stories: Array, story: int) -> int:
 
 
 @kernel
+def is_news(story: Record) -> bool:
+    """Whether it has ever risen enough to alert, even if a related story kept it quiet."""
+    return bool(story.known or story.relative != NONE)
+
+
+@kernel
 def is_over(story: Record, feed: Record, parameters: Record) -> bool:
     """Any story ends after the horizon. Until it is known, each of its texts earns it a fiftieth
     of the pool in silence, which bounds the number of stories however fast the feed is."""
