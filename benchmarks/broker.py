@@ -2,14 +2,18 @@
 
 import ctypes
 import json
+import time
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import confluent_kafka
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
+
+_IN_ORDER = {"max.in.flight": 1, "reconnect.backoff.max.ms": 500}
 
 
 class Broker:
@@ -22,27 +26,57 @@ class Broker:
         self._config = {"bootstrap.servers": address, "log_level": 0}
         self._producers: dict[str, Producer] = {}
 
+    @cached_property
+    def admin(self) -> AdminClient:
+        return AdminClient(self._config | {"reconnect.backoff.max.ms": 500})
+
     def url(self, topic: str) -> str:
         return f"kafka://{self.address}/{topic}"
 
-    def new_topic(self, partitions: int = 4) -> str:
+    def new_topic(self, partitions: int = 4, **options: Any) -> str:
         topic = f"posts-{uuid.uuid4().hex[:8]}"
-        self.create(topic, partitions)
+        self.create(topic, partitions, **options)
         return topic
 
-    def create(self, topic: str, partitions: int = 4) -> None:
-        admin = AdminClient(self._config)
-        admin.create_topics([NewTopic(topic, partitions)])[topic].result(30)
+    def create(self, topic: str, partitions: int = 4, **options: Any) -> None:
+        new = NewTopic(topic, partitions, **options)
+        self.admin.create_topics([new])[topic].result(30)
+        self.until(lambda: self.partitions(topic))
+
+    def delete(self, topic: str) -> None:
+        self.admin.delete_topics([topic])[topic].result(30)
+        self.until(lambda: not self.partitions(topic))
+        self._producers.clear()  # which remember the topic
+
+    def partitions(self, topic: str) -> dict[int, Any]:
+        found = self.admin.list_topics(timeout=30).topics.get(topic)
+        return found.partitions if found else {}
+
+    def until(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + 120
+        while not condition():
+            if time.monotonic() > deadline:
+                raise TimeoutError("the broker did not get there")
+            time.sleep(0.05)
+
+    def transactional(self, name: str) -> Producer:
+        producer = Producer(self._config | {"transactional.id": name})
+        producer.init_transactions(60)
+        return producer
 
     def produce(
         self, topic: str, values: Iterable[Any], codec: str = "none", **record: Any
     ) -> None:
         """Send dicts as JSON, and bytes as they are. `record` may give a partition, key or time."""
         if codec not in self._producers:
-            self._producers[codec] = Producer(self._config | {"compression.type": codec})
+            self._producers[codec] = Producer(
+                self._config | _IN_ORDER | {"compression.type": codec}
+            )
         producer, errors = self._producers[codec], []
         for value in values:
             value = json.dumps(value).encode() if isinstance(value, dict) else value
+            while len(producer) > 50_000:
+                producer.poll(0.01)
             producer.produce(topic, value, on_delivery=lambda e, _: errors.append(e), **record)
         if producer.flush(30) or any(errors):
             raise OSError(f"the broker did not take every message for {topic}")
@@ -84,6 +118,7 @@ class Broker:
 
     def close(self) -> None:
         self._producers.clear()
+        self.__dict__.pop("admin", None)
 
 
 class MockBroker(Broker):
@@ -124,12 +159,16 @@ class MockBroker(Broker):
         self._call("broker_set_up", 1)
         self._producers.clear()  # which would wait before they tried again
 
-    def refuse_writes(self, times: int, error: int) -> None:
-        produce, errors = 0, (ctypes.c_int * times)(*[error] * times)
-        self._call("push_request_errors_array", produce, ctypes.c_size_t(times), errors)
+    def refuse(self, request: int, times: int, error: int) -> None:
+        """Answer the next requests of one API key with one of Kafka's error codes."""
+        errors = (ctypes.c_int * times)(*[error] * times)
+        self._call("push_request_errors_array", request, ctypes.c_size_t(times), errors)
 
-    def allow_writes(self) -> None:
-        self._call("clear_request_errors", 0)
+    def set_leader(self, topic: str, partition: int, broker: int) -> None:
+        self._call("partition_set_leader", topic.encode(), partition, broker)
+
+    def allow(self, request: int) -> None:
+        self._call("clear_request_errors", request)
 
     def close(self) -> None:
         super().close()

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, field
 
+from topictrace_connectors.event_time import LATENESS, MAX_DELAY
 from topictrace_connectors.formats import InputOptions
 from topictrace_connectors.kafka import KafkaAddress, KafkaOptions
 from topictrace_connectors.notify.options import NotifyOptions
@@ -36,9 +37,11 @@ class RunSettings(Settings, frozen=True, kw_only=True):
     state: str | None = None
     live: bool = False  # trace standard input as it comes
     until_end: bool = False
-    lateness: Duration = 60_000
+    lateness: Duration = LATENESS
+    max_delay: Duration = MAX_DELAY
     snapshot_every: Duration = 10_000
     listen: str | None = None
+    allow_hosts: tuple[str, ...] = ()  # names by which the live page may be opened
 
     processes: Annotated[int, Meta(ge=1, le=16)] = 1
     process_id: Annotated[int, Meta(ge=0)] | None = None

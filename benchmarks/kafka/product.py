@@ -1,6 +1,7 @@
 """The product as a separate process, and its output folder as an outsider reads it."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -38,19 +39,18 @@ class Product:
         deadline = time.monotonic() + seconds
         while not condition():
             if self.process.poll() is not None or time.monotonic() > deadline:
-                assert condition(), self._said()[-5000:]
+                assert condition(), self.said()[-5000:]
             time.sleep(0.02)
 
     def ends(self, *, well: bool = True) -> str:
         """All that it said."""
         self.process.communicate(timeout=900)
-        said = self._said()
+        said = self.said()
         assert (self.process.returncode == 0) == well and "Traceback" not in said, said
         return said
 
-    def _said(self) -> str:
-        self._log.seek(0)
-        return self._log.read().decode()
+    def said(self) -> str:
+        return os.pread(self._log.fileno(), 2**24, 0).decode(errors="replace")
 
     def stop(self) -> str:
         self.process.send_signal(signal.SIGTERM)
@@ -64,7 +64,7 @@ def topictrace(*arguments: object, well: bool = True, **options: Any) -> str:
 
 def lines(folder: Path, kind: str) -> list[str]:
     path = folder / f"{kind}.jsonl"
-    return [line.decode() for line in path.read_bytes().splitlines()] if path.exists() else []
+    return [line.decode() for line in path.read_bytes().split(b"\n")[:-1]] if path.exists() else []
 
 
 def records(folder: Path, kind: str) -> list[Any]:

@@ -17,12 +17,12 @@ def writing_to(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def claim(folder: Path, what: str) -> Iterator[None]:
+def claim(folder: Path, what: str, mode: int = 0o777) -> Iterator[None]:
     """Make the folder and keep other runs out. The lock ends with the process, however it ends."""
     import fcntl
 
     with writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode, parents=True, exist_ok=True)
         descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:
@@ -32,6 +32,14 @@ def claim(folder: Path, what: str) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def keep_private(path: Path) -> None:
+    """Make the file if need be, for its owner alone. SQLite gives its logs the same mode."""
+    with writing_to(path):
+        path.touch(0o600)
+        if path.stat().st_uid == os.getuid():
+            path.chmod(0o600)
 
 
 def replace_file(path: Path, content: bytes, *, sync: bool = False) -> None:

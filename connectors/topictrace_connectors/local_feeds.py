@@ -1,11 +1,14 @@
 """Files and live pipes as feeds."""
 
-import time
+from collections import deque
+from pathlib import Path
 
-from topictrace_connectors.feed import CHUNK_SIZE, FOREVER, FUTURE, Chunk, Feed, Receipt
+from topictrace_connectors.event_time import FOREVER, Pacer, wall_clock
+from topictrace_connectors.feed import CHUNK_SIZE, Chunk, Feed, Receipt
 from topictrace_connectors.files import Backlog, LinePipe
-from topictrace_connectors.idleness import Idleness
+from topictrace_connectors.journal_file import JournalFile
 from topictrace_connectors.messages import Messages
+from topictrace_connectors.state import damaged, seal, unseal
 from topictrace_core.output import Output, Vitals
 from topictrace_core.packing import pack, unpack
 
@@ -39,22 +42,66 @@ class BacklogFeed(Feed):
 
 
 class PipeFeed(Feed):
-    """Lines on standard input, traced as they come, like one Kafka partition."""
+    """Lines on standard input, traced as they come, like one Kafka partition.
 
-    def __init__(self, pipe: LinePipe, idleness: Idleness) -> None:
-        self._pipe, self._idleness = pipe, idleness
-        self.caught_up = True  # a poll takes all that has come
+    A pipe cannot be read again, so with a state folder each chunk is kept in the journal until
+    a snapshot covers it.
+    """
+
+    def __init__(self, pipe: LinePipe, pacer: Pacer) -> None:
+        self._pipe, self._pacer, self._started = pipe, pacer, wall_clock()
+        self._journal: JournalFile | None = None
+        self._replay: deque[Chunk] = deque()
+        self._sent = self._saving = 0  # chunks, over the life of the state
+
+    def keep_journal(self, state: Path) -> None:
+        self._journal = JournalFile(state, "chunks (number INTEGER PRIMARY KEY, chunk BLOB)")
+
+    def resume(self, snapshot: bytes | None) -> None:
+        self._sent = self._saving = unpack(snapshot, int) if snapshot else 0
+        if self._journal:
+            query = "SELECT chunk FROM chunks WHERE number >= ? ORDER BY number"
+            try:
+                for (sealed,) in self._journal.database.execute(query, [self._sent]):
+                    self._replay.append(unpack(unseal(sealed), Chunk))
+            except ValueError as error:
+                raise damaged(self._journal.path, str(error)) from error
 
     def read(self, *, drained: bool) -> list[Chunk]:
+        self.caught_up = not self._replay  # a poll takes all that has come
+        chunk = self._replay.popleft() if self._replay else self._take()
+        self._sent += chunk is not None
+        return [chunk] if chunk else []
+
+    def _take(self) -> Chunk | None:
         lines = self._pipe.poll()
-        marks = self._idleness.marks({"": 0.0} if drained and not lines else {}, {"": FOREVER})
+        empty = {"": self._started} if self._pipe.is_drained else {}
+        chunk = Chunk(marks=self._pacer.marks(empty, {"": FOREVER}))
         if lines:
-            now = int(1000 * time.time())
-            return [Chunk(messages=Messages.of_lines(lines, now), horizon=now + FUTURE)]
-        if self._pipe.ended:
-            self.ended = True
-            return [Chunk(last=True)]
-        return [Chunk(marks=marks)] if marks else []
+            chunk.messages = Messages.of_lines(lines, wall_clock())
+        elif self._pipe.ended:
+            self.ended = chunk.last = True
+        elif not chunk.marks:
+            return None
+        if self._journal:
+            with self._journal.writing() as database:
+                database.execute(
+                    "INSERT INTO chunks VALUES (?, ?)", (self._sent, seal(pack(chunk)))
+                )
+        return chunk
 
     def acknowledge(self, receipt: Receipt) -> None:
-        self._idleness.note(receipt)
+        self._pacer.note(receipt.time)
+
+    def snapshot(self) -> bytes:
+        self._saving = self._sent
+        return pack(self._sent)
+
+    def saved(self) -> None:
+        if self._journal:
+            with self._journal.writing() as database:
+                database.execute("DELETE FROM chunks WHERE number < ?", [self._saving])
+
+    def close(self) -> None:
+        if self._journal:
+            self._journal.close()

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from msgspec import Meta
 
@@ -68,3 +69,12 @@ def split_address(address: str) -> tuple[str, int]:
     if not port.isdecimal() or int(port) > 65535 or "/" in host:
         raise ValueError(f"{address!r} is not an address; write it like 127.0.0.1:9464")
     return host.strip("[]") or "127.0.0.1", int(port)
+
+
+def is_web_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        reachable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:  # its message may quote the address
+        return False
+    return reachable and address.isprintable() and " " not in address

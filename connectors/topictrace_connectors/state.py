@@ -2,7 +2,8 @@
 
 state.json       the format version, and the settings that the state depends on
 part-0.sqlite3   Bytewax's recovery partition, with each step's snapshot as MessagePack
-journal.db       decisions taken since the last snapshot: see kafka/journal.py
+journal.db       decisions taken since the last snapshot: see kafka/journal.py, and PipeFeed
+outbox.sqlite    alerts that are still to be delivered
 """
 
 import io
@@ -18,10 +19,10 @@ from typing import Any, NoReturn
 import msgspec
 from bytewax.recovery import init_db_dir
 
-from topictrace_connectors.disk import claim, replace_file, writing_to
+from topictrace_connectors.disk import claim, keep_private, replace_file, writing_to
 from topictrace_core.errors import TopictraceError
 
-FORMAT = 1
+FORMAT = 2  # it only adds to format 1, so such a folder is read as it is
 
 
 class Manifest(msgspec.Struct):
@@ -45,16 +46,16 @@ def unseal(sealed: bytes) -> bytes:
 @contextmanager
 def open_state(folder: Path, made_with: dict[str, Any]) -> Iterator[str]:
     """Hold the folder, new or checked against `made_with`, and give its id."""
-    with claim(folder, "state folder"):
+    with claim(folder, "state folder", 0o700):
         path, partition = folder / "state.json", folder / "part-0.sqlite3"
         if not path.exists():
             _create(folder, path, partition, made_with)
         with _reading(path):
             manifest = msgspec.json.decode(path.read_bytes(), type=Manifest)
-        if manifest.format != FORMAT:
+        if manifest.format not in (1, FORMAT):
             raise TopictraceError(
                 f"The state in {folder} has format {manifest.format},"
-                f" and this version of topictrace reads format {FORMAT}."
+                f" and this version of topictrace reads formats 1 to {FORMAT}."
             )
         now = msgspec.json.decode(msgspec.json.encode(made_with))
         for name, then, given in _differences(manifest.made_with, now):
@@ -64,6 +65,10 @@ def open_state(folder: Path, made_with: dict[str, Any]) -> Iterator[str]:
             )
         with _reading(partition):
             _check_snapshots(partition)
+        if manifest.format < FORMAT:
+            _write_manifest(path, Manifest(FORMAT, manifest.id, manifest.made_with))
+        for file in (path, *folder.glob(f"{partition.name}*")):
+            keep_private(file)
         yield manifest.id
 
 
@@ -76,15 +81,18 @@ def _create(folder: Path, path: Path, partition: Path, made_with: dict[str, Any]
         for leftover in folder.glob(f"{partition.name}*"):
             leftover.unlink()
         init_db_dir(folder, 1)  # type: ignore[no-untyped-call]
-        manifest = Manifest(FORMAT, os.urandom(8).hex(), made_with)
-        replace_file(path, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n", sync=True)
+        _write_manifest(path, Manifest(FORMAT, os.urandom(8).hex(), made_with))
         unfinished.unlink()
 
 
+def _write_manifest(path: Path, manifest: Manifest) -> None:
+    replace_file(path, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n", sync=True)
+
+
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-    """A setting that did not exist when the state was made is no difference."""
+    """A setting that only one of the two versions has is no difference."""
     for name, old in then.items():
-        new = now.get(name)
+        new = now.get(name, old)
         if isinstance(old, dict) and isinstance(new, dict):
             yield from ((f"{name} ({inner})", a, b) for inner, a, b in _differences(old, new))
         elif old != new:

@@ -31,7 +31,7 @@ def build_flow(
         if chunk.heartbeat:
             if chunk.heartbeat != digest:
                 control.failure = TopictraceError(
-                    "This process's settings differ from process 0's."
+                    "This process's release or settings differ from process 0's."
                 )
                 raise control.failure
             for listener in heartbeats:

@@ -1,13 +1,13 @@
 """The steps as operators, for our own flow and for anyone else's."""
 
-import time
 from typing import Any
 
 import bytewax.operators as op
 from bytewax.dataflow import Stream, operator
 from bytewax.operators import KeyedStream
 
-from topictrace_connectors.feed import FUTURE, Chunk
+from topictrace_connectors.event_time import wall_clock
+from topictrace_connectors.feed import Chunk
 from topictrace_core.output import Output
 from topictrace_core.records import Origin
 from topictrace_dataflow.ordering import Ordered, Ordering
@@ -35,14 +35,14 @@ def trace_topics(
 ) -> Stream[Output]:
     """Trace a stream of posts: dicts or JSON bytes, in any of the formats that files may have.
 
-    They count as one partition, in which a post more than `settings.lateness` behind is late.
+    They count as one partition, in which a post more than `settings.lateness` behind is delayed.
     Set `finish_at_eof` to False if the source can end and later resume, so that its last
     window is not closed half full.
     """
     tagging = Tagging(settings)
 
     def tag(messages: list[Any]) -> list[Chunk]:
-        chunk = Chunk(horizon=int(1000 * time.time()) + FUTURE)
+        chunk = Chunk(read_at=wall_clock())
         take_posts(chunk, tagging.parser.parse(messages), lambda _: Origin())
         return [tagging(chunk)]
 

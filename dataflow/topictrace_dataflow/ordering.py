@@ -1,28 +1,32 @@
 """Makes one stream in Post order out of chunks from any partitions and workers.
 
-The watermark comes from the data: it is the least of the partitions' own. What is released
-therefore depends on what each partition holds, and not on how they were interleaved.
+`event_time` says when each post is due. What is released depends on what each partition holds,
+and not on how they were interleaved.
 """
 
 from collections import deque
 from copy import copy
 
+import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from topictrace_connectors.feed import NEVER, Chunk, Clock, Mark, Receipt, final_marks
-from topictrace_connectors.tally import add_counts, add_each
+from topictrace_connectors.event_time import NEVER, Clock, Mark, StreamTime, last_step
+from topictrace_connectors.feed import Chunk, Receipt
+from topictrace_connectors.formats import raw_text
+from topictrace_connectors.tally import add_counts, add_each, reject
 from topictrace_core.batch import NO_POSTS, Batch
+from topictrace_core.jit import Array
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
-from topictrace_core.posts import Post, PostKind
-from topictrace_dataflow.lateness import follow, judge
+from topictrace_core.posts import Post, PostKind, iso_time
+from topictrace_core.records import Origin, Rejected
+from topictrace_dataflow.repeats import without_traced
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import Step, timing
 from topictrace_dataflow.waiting_room import WaitingRoom
 
 MAX_AHEAD = 50_000  # posts held for partitions that are ahead, before those are paused
-_RELEASES = 16  # a window: more would cut the batches of a disordered feed again and again
-_NOTICE = PostKind.DELETION
 
 
 class Release(Struct):
@@ -38,13 +42,11 @@ class Ordered(Struct):
     receipt: Receipt
 
 
-class _State(Struct):
-    watermark: int = NEVER
-    latest: int = NEVER
-    clocks: dict[str, Clock] = field(default_factory=dict)
-    notices: dict[str, list[Post]] = field(default_factory=dict)  # after a partition's last post
+class _State(StreamTime):
+    notices: dict[str, list[Post]] = field(default_factory=dict)  # after a partition's watermark
     ends: dict[int, list[str]] = field(default_factory=dict)  # final releases that are yet to come
     held: Batch = NO_POSTS
+    traced: Array = field(default_factory=lambda: np.empty(0, np.int64))  # see `repeats`
 
 
 class Ordering(Step[Chunk, Ordered]):
@@ -66,23 +68,19 @@ class Ordering(Step[Chunk, Ordered]):
         output = Output()
         with timing("order", output):
             receipt = self._receipt = copy(self._receipt)
-            receipt.horizons = []
             for chunk in chunks:
                 self._admit(chunk)
                 _gather(output, chunk)
             releases = self._release()
-            receipt.watermark, receipt.latest = self._state.watermark, self._state.latest
-            receipt.clocks = {name: copy(clock) for name, clock in self._state.clocks.items()}
-            receipt.leads = self._leads()
-            share = MAX_AHEAD // max(1, len(receipt.clocks))
+            receipt.time, receipt.leads = self._state.copy(), self._leads()
+            share = MAX_AHEAD // max(1, len(self._state.clocks))
             receipt.ahead = [name for name, lead in receipt.leads.items() if lead > share]
-            output.vitals.watermark = None if receipt.watermark == NEVER else receipt.watermark
+            if self._state.watermark != NEVER:
+                output.vitals.watermark = self._state.watermark
         return [Ordered(releases, output, receipt)]
 
     def save(self) -> bytes:
-        state = copy(self._state)
-        state.held = self._room.everything()
-        return pack(state)
+        return pack(replace(self._state, held=self._room.everything()))
 
     def _in_sequence(self, arrived: list[Chunk]) -> list[Chunk]:
         chunks = [chunk for chunk in arrived if chunk.sequence is None]
@@ -100,10 +98,7 @@ class Ordering(Step[Chunk, Ordered]):
         self._ordered |= chunk.ordered
         if chunk.messages or len(chunk.batch):
             self._admit_posts(chunk)
-        marks = chunk.marks
-        if chunk.last:
-            marks = final_marks(self._state.clocks, self._state.latest, self.settings.window)
-        for mark in marks:
+        for mark in self._state.final_marks(self.settings.window) if chunk.last else chunk.marks:
             self._admit_mark(mark)
 
     def _admit_mark(self, mark: Mark) -> None:
@@ -116,47 +111,50 @@ class Ordering(Step[Chunk, Ordered]):
         clock.watermark = max(clock.watermark, mark.watermark)
 
     def _admit_posts(self, chunk: Chunk) -> None:
-        clock = self._state.clocks.setdefault(chunk.partition, Clock())
-        batch = chunk.batch
+        state, name, batch = self._state, chunk.partition, chunk.batch
+        clock = state.clocks.setdefault(name, Clock())
         if chunk.messages:
             clock.offset = int(chunk.messages.offsets[-1]) + 1
         if chunk.ordered:
-            follow(batch.posts, clock)
-        else:
-            batch, from_future = judge(chunk, clock, self.settings.window, self.settings.lateness)
-            if from_future:
-                self._receipt.horizons.append((chunk.partition, clock.offset, chunk.horizon))
-        notices = [post for post in batch.posts if post.kind is _NOTICE]
+            state.follow(name, batch.posts)
+        elif len(batch):
+            batch = self._place(chunk)
+        notices = [post for post in batch.posts if post.kind is PostKind.DELETION]
         chunk.output.deleted += [notice.id for notice in notices]
-        notices += self._state.notices.get(chunk.partition, ())
-        now = max(clock.newest, clock.watermark)
-        self._state.notices[chunk.partition] = [each for each in notices if each.time > now]
-        if times := [post.time for post in batch.posts if post.kind is not _NOTICE]:
-            self._receipt.earliest = min(self._receipt.earliest, min(times))
-            self._state.latest = max(self._state.latest, max(times))
+        notices += state.notices.get(name, ())
+        state.notices[name] = [notice for notice in notices if notice.time > clock.watermark]
         self._room.add(batch)
-        self._lead.setdefault(chunk.partition, deque()).append((clock.watermark, len(batch)))
+        self._lead.setdefault(name, deque()).append((clock.watermark, len(batch)))
+
+    def _place(self, chunk: Chunk) -> Batch:
+        batch, now, settings = chunk.batch, chunk.read_at, self.settings
+        arrivals = chunk.messages.times[chunk.rows] if chunk.messages else np.full(len(batch), now)
+        posts, late, chunk.output.counts.delayed = self._state.place(
+            chunk.partition, batch.posts, arrivals, now, settings.lateness, settings.max_delay
+        )
+        for row in late:
+            _reject_as_late(chunk, row)
+        batch = replace(batch, posts=posts)
+        return batch.take(np.delete(np.arange(len(posts)), late)) if late else batch
 
     def _release(self) -> list[Release]:
-        state = self._state
+        state, window = self._state, self.settings.window
         least = min((clock.watermark for clock in state.clocks.values()), default=NEVER)
         releases = [
             Release(self._due(end), end, final=True, deleted=state.ends.pop(end))
             for end in sorted(state.ends)
             if end <= least
         ]
-        before, now = self._rounded(state.watermark), self._rounded(least)
-        if now > before:
-            releases.append(Release(self._due(now), now))
+        if (step := last_step(least, window)) > state.watermark:
+            releases.append(Release(self._due(step), step))
         state.watermark = max(state.watermark, least)
         return releases
 
-    def _rounded(self, watermark: int) -> int:
-        window = self.settings.window
-        return watermark - watermark % window % max(1, window // _RELEASES)
-
     def _due(self, watermark: int) -> Batch:
-        return self._room.release(watermark, ordered=self._ordered)
+        batch = self._room.release(watermark, ordered=self._ordered)
+        if len(batch) and not self._ordered:
+            batch, self._state.traced = without_traced(batch, self._state.traced)
+        return batch
 
     def _leads(self) -> dict[str, int]:
         """The partition that is furthest behind leads by nothing, so it is never paused."""
@@ -164,6 +162,22 @@ class Ordering(Step[Chunk, Ordered]):
             while lead and lead[0][0] <= self._state.watermark:
                 lead.popleft()
         return {name: sum(size for _, size in lead) for name, lead in self._lead.items()}
+
+
+def _reject_as_late(chunk: Chunk, row: int) -> None:
+    post = chunk.batch.posts[row]
+    date = post.time
+    origin, raw = (
+        Origin(),
+        raw_text({"id": post.id, "created_at": iso_time(date), "text": post.text}),
+    )
+    if messages := chunk.messages:
+        index = chunk.rows[row]
+        date = min(date, int(messages.times[index]))
+        origin, raw = messages.origin(index), raw_text(messages.values[index])
+    chunk.output.counts.accepted -= 1
+    reason = f"late: the post is dated {iso_time(date)}"
+    reject(chunk.output, Rejected(reason, origin, raw), late=True)
 
 
 def _gather(output: Output, chunk: Chunk) -> None:
@@ -174,4 +188,4 @@ def _gather(output: Output, chunk: Chunk) -> None:
     add_each(output.reasons, chunk.output.reasons)
     add_each(output.vitals.seconds, chunk.output.vitals.seconds)
     output.vitals.progress = chunk.output.vitals.progress or output.vitals.progress
-    output.vitals.closed_at = output.vitals.closed_at or chunk.read_at
+    output.vitals.closed_at = output.vitals.closed_at or chunk.read_at / 1000 or None

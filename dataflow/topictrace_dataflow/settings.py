@@ -1,7 +1,10 @@
 """What the steps are told."""
 
+from importlib.metadata import version
+
 from msgspec import field
 
+from topictrace_connectors.event_time import LATENESS, MAX_DELAY
 from topictrace_connectors.formats import InputOptions
 from topictrace_core.packing import pack
 from topictrace_core.records import record_id
@@ -13,7 +16,8 @@ class FlowSettings(Settings, frozen=True, kw_only=True):
     """Durations are in milliseconds."""
 
     window: int = 300_000
-    lateness: int = 60_000
+    lateness: int = LATENESS
+    max_delay: int = MAX_DELAY
     tagger: str = "builtin"
     method: Method = PRESETS["default"]
     alerts: AlertRules = field(default_factory=AlertRules)
@@ -25,5 +29,5 @@ class FlowSettings(Settings, frozen=True, kw_only=True):
     snapshots: bool = True  # Bytewax asks for them even with recovery off, and they take time
 
     def digest(self) -> str:
-        """Equal on processes that will do the same work."""
-        return record_id(pack(self))
+        """Equal on processes that are of one release and have the same settings."""
+        return record_id(version("topictrace"), pack(self))

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from bytewax.inputs import FixedPartitionedSource, StatefulSourcePartition
 
+from topictrace_connectors.event_time import wall_clock
 from topictrace_connectors.feed import Chunk, Feed, Receipt
 from topictrace_connectors.state import seal, unseal
 from topictrace_core.output import Output
@@ -59,7 +60,7 @@ class Intake(StatefulSourcePartition[tuple[str, Chunk], bytes]):
         if self._saving:  # Bytewax asks for more only once its last snapshot is on disk
             self._saving, self._snapshot_at = False, time.time()
             self._feed.saved()
-        spent, now = Output(), time.time()
+        spent, now = Output(), wall_clock()
         with timing("read", spent):
             chunks = self._feed.read(drained=not self._under_way)
         for chunk in chunks:

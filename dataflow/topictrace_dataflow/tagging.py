@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.formats import Parsed, PostParser
 from topictrace_connectors.messages import Messages
@@ -22,8 +24,12 @@ class Tagging:
     def __call__(self, chunk: Chunk) -> Chunk:
         if messages := chunk.messages:
             with timing("parse", chunk.output):
-                times = [time if time > 0 else None for time in messages.times.tolist()]
-                parsed = self.parser.parse(messages.all_values(), times, self._groups(messages))
+                times, groups = messages.times.tolist(), self._groups(messages)
+                parsed = self.parser.parse(messages.values, times, groups)
+                parsed.rejected = [
+                    replace(each, reason=messages.unreadable.get(each.index, each.reason))
+                    for each in parsed.rejected
+                ]
                 take_posts(chunk, parsed, messages.origin)
         if chunk.posts:
             with timing("tag", chunk.output):
@@ -35,7 +41,7 @@ class Tagging:
         if messages.topic and self._group_by == "topic":
             return [messages.topic] * len(messages)
         if messages.topic and self._group_by == "key":
-            return [key[:200].decode(errors="backslashreplace") for key in messages.all_keys()]
+            return [(key or b"")[:200].decode(errors="backslashreplace") for key in messages.keys]
         return None
 
 

@@ -8,6 +8,7 @@ from topictrace_core.posts import iso_time
 
 START = 1_704_067_200_000
 MINUTE = 60_000
+DAY = 86_400_000
 
 _STORIES = [
     "ferry harbour captain storm lifeboat pier",

@@ -55,7 +55,7 @@ def test_a_live_pipe_is_traced_before_it_ends(tmp_path):
     with Product("run", "-", "--live", *USUAL, "--out", out, stdin=subprocess.PIPE) as product:
         product.process.stdin.write(save(tmp_path / "posts", posts).read_text() + "{\n")
         product.process.stdin.flush()
-        product.until(lambda: len(lines(out, "windows")) == 10)
+        product.until(lambda: len(lines(out, "windows")) >= 10)
         product.ends()
 
     assert written(out) == as_from_a_file(tmp_path, posts)

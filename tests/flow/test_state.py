@@ -82,7 +82,7 @@ def test_state_of_another_run_is_refused_and_other_rules_are_not(trace, tmp_path
         ({"window": "2m"}, "another window: 1m, not 2m"),
         ({"preset": "paper"}, "another method"),
         ({"input": {"group_by": "lang"}}, "was made with another"),
-        ({"method": {"horizon": 7}}, r"another method \(horizon\)"),
+        ({"method": {"all_words": False}}, r"another method \(all_words\)"),
         ({"sources": [other]}, "another source"),
     ]:
         with pytest.raises(TopictraceError, match=cause):

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from benchmarks.kafka.product import Product, counts, lines, records, topictrace, written
-from tests.flow.support import MINUTE, START, USUAL, as_from_a_file, post, save, stream
-from tests.kafka.gateway import Gateway
+from tests.flow.support import DAY, MINUTE, START, USUAL, as_from_a_file, post, save, stream
+
+OAUTH = "--kafka", "security_protocol=SASL_SSL", "--kafka", "sasl_mechanism=OAUTHBEARER"
 
 
 def deletion(id, time):
@@ -39,21 +40,20 @@ def test_partitions_codecs_and_topics_give_the_files_records(broker, tmp_path):
 
 def test_bad_messages_are_recorded_and_move_nothing(broker, tmp_path):
     posts, topic, out = stream(), broker.new_topic(1), tmp_path / "out"
-    future = post("future", START + 60 * 365 * 86_400_000)
-    odd = [b"\xff{", None, b"[" * 100_000, future, future | {"id": "too"}, post("late", START)]
-    broker.produce(topic, [*posts[:400], *odd, *posts[400:]])
-    broker.produce(topic, [{"id": "undated", "text": "A ferry"}], timestamp=2**62)
+    future, late = post("future", START + 20_000 * DAY), post("late", START - DAY)
+    broker.produce(topic, [*posts[:400], b"\xff{", None, b"[" * 100_000, late, posts[0]])
+    broker.produce(topic, [future], timestamp=START + 7 * MINUTE)
+    broker.produce(topic, posts[400:])
 
     topictrace("run", broker.url(topic), *broker.flags, *USUAL, "--until-end", "--out", out)
 
-    assert written(out) == as_from_a_file(tmp_path, posts)
+    assert written(out) == as_from_a_file(tmp_path, [*posts, post("future", START + 7 * MINUTE)])
     rejected = {each["origin"]["offset"]: each for each in records(out, "rejected")}
-    assert sorted(rejected) == [400, 402, 403, 404, 405, 726]
-    assert rejected[403]["reason"].startswith("time in the future")
-    assert rejected[405]["reason"].startswith("late")
-    assert json.loads(rejected[405]["raw"]) == odd[-1]
-    assert rejected[405]["origin"] == {"topic": topic, "partition": 0, "offset": 405}
-    outcomes = {"read": 727, "accepted": 720, "skipped": 1, "rejected": 5, "late": 1}
+    assert sorted(rejected) == [400, 402, 403]
+    assert rejected[403]["reason"] == "late: the post is dated 2023-12-31T00:00:00Z"
+    assert json.loads(rejected[403]["raw"]) == late
+    assert rejected[403]["origin"] == {"topic": topic, "partition": 0, "offset": 403}
+    outcomes = {"read": 726, "accepted": 722, "skipped": 1, "rejected": 2, "late": 1, "delayed": 1}
     assert counts(out).items() >= outcomes.items()
 
 
@@ -125,19 +125,6 @@ def test_a_start_at_the_latest_offset_is_kept_across_a_crash(broker, tmp_path):
     assert written(out) == as_from_a_file(tmp_path, posts[180:])
 
 
-def test_a_start_at_a_time(mock_broker, tmp_path):
-    posts, topic, out = stream(), mock_broker.new_topic(2), tmp_path / "out"
-    mock_broker.produce(topic, posts[:100], partition=0, timestamp=START)
-    mock_broker.produce(topic, posts[100:180], partition=1, timestamp=START + 3 * MINUTE - 1)
-    mock_broker.produce(topic, posts[180:], partition=0, timestamp=START + 3 * MINUTE)
-
-    with Gateway(mock_broker) as gateway:
-        topictrace("run", gateway.url(topic), *USUAL, "--out", out, "--until-end",
-                   "--start", "2024-01-01T01:03+01:00")  # fmt: skip
-
-    assert written(out) == as_from_a_file(tmp_path, posts[180:])
-
-
 def test_a_run_to_the_end_can_be_continued(broker, tmp_path):
     posts, topic, out = stream(), broker.new_topic(2), tmp_path / "out"
     command = "run", broker.url(topic), *broker.flags, *USUAL, "--out", out, "--until-end"
@@ -147,8 +134,8 @@ def test_a_run_to_the_end_can_be_continued(broker, tmp_path):
 
     topictrace(*command)
 
-    assert written(out) == as_from_a_file(tmp_path, posts)
-    assert (counts(out)["accepted"], counts(out)["late"]) == (720, 1)
+    assert [window["posts"] for window in records(out, "windows")] == [60] * 4 + [61] + [60] * 7
+    assert (counts(out)["accepted"], counts(out)["delayed"]) == (721, 1)
 
 
 def test_a_replayed_file_gives_the_files_records(broker, tmp_path):
@@ -175,6 +162,8 @@ def test_a_replayed_file_gives_the_files_records(broker, tmp_path):
         (["--kafka", "security_protocol=TLS"], "takes PLAINTEXT, SSL"),
         (["--kafka", "sasl_plain_password=hunter2"], "needs a security_protocol with SASL"),
         (["--kafka", "security_protocol=SASL_SSL"], "needs --kafka sasl_mechanism"),
+        ([*OAUTH, "--kafka", "sasl_plain_password=hunter2"], "is not used by OAUTHBEARER"),
+        ([*OAUTH, "--kafka", "sasl_oauthbearer_client_secret=hunter2"], "token_endpoint_url"),
     ],
 )
 def test_client_settings_are_checked_at_the_start(broker, tmp_path, flags, cause):

@@ -1,14 +1,21 @@
 """Whatever stops a run, the next one gives the records of an unbroken run."""
 
+import json
+import pickle
 import random
 import socket
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
 from benchmarks.kafka.product import Product, counts, lines, records, topictrace, written
 from tests.flow.support import USUAL, as_from_a_file, stream
+from topictrace_connectors.state import seal
+from topictrace_core.packing import pack
 
+PRODUCE = 0  # an API key
 NOT_ENOUGH_REPLICAS, NOT_AUTHORIZED = 19, 29  # Kafka's error codes: the first is worth a retry
 
 
@@ -87,25 +94,25 @@ def test_two_machines_with_one_killed(scene, tmp_path):
 @pytest.mark.parametrize("processes", [1, 2])
 def test_a_refused_write_stops_the_run_and_loses_nothing(scene, processes):
     scene.send(0, 1440)
-    scene.broker.refuse_writes(1000, NOT_AUTHORIZED)
+    scene.broker.refuse(PRODUCE, 1000, NOT_AUTHORIZED)
 
     said = topictrace(
         *scene.command, "--snapshot-every", "10s", "--processes", processes, well=False
     )
 
     assert "Cannot write to the topic traced." in said and "Authorization" in said
-    scene.broker.allow_writes()
+    scene.broker.allow(PRODUCE)
     scene.finish_and_compare()
 
 
 def test_the_broker_goes_down_and_comes_back_while_records_are_written(scene):
     scene.send(0, 1440)
-    scene.broker.refuse_writes(10_000, NOT_ENOUGH_REPLICAS)
+    scene.broker.refuse(PRODUCE, 10_000, NOT_ENOUGH_REPLICAS)
     with Product(*scene.command) as product:
         product.until((scene.out / "run.json").exists)
         time.sleep(1)  # it is now retrying its first write
         scene.broker.down()
-        scene.broker.allow_writes()
+        scene.broker.allow(PRODUCE)
         time.sleep(0.5)
         assert not lines(scene.out, "windows")
         scene.broker.up()
@@ -144,3 +151,26 @@ def test_expired_offsets_stop_the_run_until_it_is_told_to_skip_them(scene):
     (gap,) = (each for each in records(scene.out, "rejected") if "expired" in each["reason"])
     assert gap["origin"] == {"topic": "posts", "partition": 0, "offset": 120}
     assert counts(scene.out)["accepted"] == 1440
+
+
+def test_a_state_of_format_1_goes_on(scene):
+    scene.send(0, 720)
+    with Product(*scene.command) as product:
+        product.until(lambda: scene.broker.committed("posts") == 720)
+        product.stop()
+    state = scene.out / "state"
+    manifest = json.loads((state / "state.json").read_text())
+    manifest["made_with"]["method"] |= {"horizon": 7, "retired": 1}
+    (state / "state.json").write_text(json.dumps(manifest | {"format": 1}))
+    with closing(sqlite3.connect(state / "part-0.sqlite3")) as database, database:
+        offsets = pickle.dumps(seal(pack({"posts/0": 360, "posts/1": 360})))
+        change = "UPDATE snaps SET ser_change = ? WHERE state_key = 'feed'"
+        assert database.execute(change, [offsets]).rowcount
+    with closing(sqlite3.connect(state / "journal.db")) as database, database:
+        database.execute("DELETE FROM entries WHERE kind = 'topic'")
+        database.execute("INSERT INTO entries VALUES ('posts/0', 400, 'horizon', 0)")
+    scene.send(720, 1440)
+
+    scene.finish_and_compare()
+
+    assert json.loads((state / "state.json").read_text())["format"] == 2

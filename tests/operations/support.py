@@ -32,7 +32,7 @@ class Request(NamedTuple):
 
 
 class LocalReceiver(ThreadingHTTPServer):
-    """Answers with `answer(body)`: a status and headers."""
+    """Answers with `answer(body)`: a status, headers and perhaps a body. A GET gives its path."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -55,14 +55,22 @@ class LocalReceiver(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, headers = self.server.answer(body)
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        self._answer(json.loads(body) if "json" in self.headers["Content-Type"] else body)
+
+    def do_GET(self):
+        self._answer(self.path)
+
+    def _answer(self, body):
+        status, headers, *content = self.server.answer(body)
         request = Request(self.path, dict(self.headers), body, time.time(), status)
         self.server.requests.append(request)
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
+        for each in content:
+            self.wfile.write(each if isinstance(each, bytes) else json.dumps(each).encode())
 
     def log_message(self, *arguments):
         pass

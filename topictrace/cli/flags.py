@@ -27,6 +27,11 @@ GROUP_BY = Flag(
 METHOD = [
     WINDOW,
     PRESET,
+    Flag(
+        "--resolution X",
+        "method.resolution",
+        "above 1 for finer stories, below for coarser (default: 1)",
+    ),
     TAGGER,
     GROUP_BY,
     Flag("--max-groups N", "max_groups", "the most values that it may have (default: 100)"),
@@ -90,7 +95,11 @@ ALERTS = [
     Flag("--min-posts N", "alerts.min_posts", "the fewest distinct posts that may alert"),
     Flag("--watch TERM,...", "alerts.watch", "alert only on stories with one of these"),
     Flag("--mute TERM,...", "alerts.mute", "never alert on stories with one of these"),
-    Flag("--cooldown N", "alerts.cooldown", "windows before a story's alert may repeat"),
+    Flag(
+        "--cooldown SPAN",
+        "alerts.cooldown",
+        "before a story's alert may repeat: a span such as 4h, or a number of windows",
+    ),
 ]
 
 RECEIVERS = [
@@ -107,15 +116,18 @@ LISTEN = Flag("--listen HOST:PORT", "listen", "serve the live page, /metrics, /h
 STREAMS = [
     Flag("--state DIR", "state", "resume from here (default on Kafka: state, inside any --out)"),
     Flag("--snapshot-every SPAN", "snapshot_every", "how often to save it (default: 10s)"),
-    Flag("--lateness SPAN", "lateness", "how far out of order posts may come (default: 1m)"),
-    Flag("--idle SPAN", "kafka.idle", "when a silent partition stops counting (default: 10s)"),
+    Flag("--lateness SPAN", "lateness", "how long to wait for posts out of order (default: 20s)"),
+    Flag("--max-delay SPAN", "max_delay", "leave out posts further behind than this (default: 1d)"),
+    Flag("--idle SPAN", "kafka.idle", "how long to wait for a silent partition (default: 10s)"),
     Flag("--start WHERE", "kafka.start", "earliest, latest or an ISO time (default: earliest)"),
     Flag("--live", "live", "trace standard input as it comes, instead of sorting it first"),
     Flag("--until-end", "until_end", "stop at the end of what the topics hold now"),
     Flag("--skip-expired", "kafka.skip_expired", "go on past messages that Kafka has dropped"),
     Flag("--consumer-group NAME", "kafka.group", "for lag tools (default: topictrace)"),
+    Flag("--schema-registry URL", "kafka.schema_registry", "where to find the schemas of Avro"),
     CLIENT,
     LISTEN,
+    Flag("--allow-host NAME,...", "allow_hosts", "host names by which the live page may be opened"),
 ]
 
 SCALE = [

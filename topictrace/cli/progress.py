@@ -99,6 +99,7 @@ class _View:
             f"{(counts.read - read_before) / max(now - since, 0.1):,.0f}/s",
             f"{sum(tally.lag.values()):,} behind" if tally.lag else "",
             f"{counts.rejected:,} rejected" if counts.rejected else "",
+            f"{counts.delayed:,} delayed" if counts.delayed else "",
             f"{counts.late:,} late" if counts.late else "",
             counted(counts.windows, "window"),
             counted(counts.alerts, "alert"),

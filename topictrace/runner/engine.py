@@ -30,6 +30,7 @@ def flow_settings(settings: RunSettings, window: int) -> FlowSettings:
     return FlowSettings(
         window=window,
         lateness=settings.lateness,
+        max_delay=settings.max_delay,
         tagger=settings.tagger,
         method=settings.method,
         alerts=settings.alerts,

@@ -2,14 +2,14 @@
 
 import logging
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from topictrace.settings import RunSettings
+from topictrace_connectors.event_time import Pacer
 from topictrace_connectors.feed import Feed
 from topictrace_connectors.files import Backlog, LinePipe, read_posts
-from topictrace_connectors.idleness import Idleness
 from topictrace_connectors.kafka import KafkaAddress
 from topictrace_connectors.local_feeds import BacklogFeed, PipeFeed
 from topictrace_connectors.options import format_duration
@@ -40,8 +40,9 @@ def open_feed(settings: RunSettings, stack: ExitStack) -> Opened:
         # A cluster's addresses may change, and its id does not.
         return Opened(feed, window, f"{', '.join(address.topics)} on cluster {feed.cluster_id}")
     if settings.live:
-        idleness = Idleness(window, settings.lateness, settings.kafka.idle)
-        return Opened(PipeFeed(LinePipe(settings.input), idleness), window, "a live pipe")
+        pacer = Pacer(window, settings.lateness, settings.kafka.idle)
+        pipe = stack.enter_context(closing(PipeFeed(LinePipe(settings.input), pacer)))
+        return Opened(pipe, window, "a live pipe")
     if settings.state and "-" in settings.sources:
         raise TopictraceError("Standard input cannot be read again, so --state needs --live.")
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from topictrace.runner.cluster import LocalPeers, addresses_of
 from topictrace.runner.engine import cheap_collections, execute, flow_settings, stop_on_signal
@@ -101,11 +101,12 @@ def collect(
 
 def _identity(settings: RunSettings, opened: Opened) -> dict[str, Any]:
     """What may not change while the state lasts."""
+    method = {name: value for name, value in asdict(settings.method).items() if name != "horizon"}
     return {
         "window": format_duration(opened.window),
         "tagger": settings.tagger,
         "method preset": settings.preset,
-        "method": settings.method,
+        "method": method,
         "source": opened.source,
         "--group-by": settings.input.group_by,
     }

@@ -21,7 +21,13 @@ class LinePipe:
         self.ended = False
         self._pages: queue.Queue[Page | Exception | None] = queue.Queue(maxsize=32)
         source = sys.stdin.fileno() if descriptor is None else descriptor
-        threading.Thread(target=self._read, args=(source, options.encoding), daemon=True).start()
+        threading.Thread(
+            target=self._read, args=(source, options.encoding), name="pipe", daemon=True
+        ).start()
+
+    @property
+    def is_drained(self) -> bool:
+        return self._pages.empty()
 
     def poll(self) -> list[tuple[int, bytes]]:
         """The messages that have come, each with its line number. Never waits."""

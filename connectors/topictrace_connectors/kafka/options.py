@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from msgspec import Struct, field
 
-from topictrace_connectors.options import Duration, Secret
+from topictrace_connectors.options import Duration, Secret, is_web_address
 from topictrace_core.errors import TopictraceError
 from topictrace_core.settings import Settings
 
@@ -17,12 +17,15 @@ class KafkaOptions(Settings, frozen=True, kw_only=True):
     client: dict[str, Secret] = field(default_factory=dict)  # kafka-python's own settings
     start: str = "earliest"  # or "latest", or a time: where a run with no state begins
     group: str = "topictrace"  # offsets are committed to it for lag tools, and never read back
-    idle: Duration = 10_000  # after which a partition with no posts stops holding up the others
+    idle: Duration = 10_000  # for which a partition with nothing to read is waited for
     skip_expired: bool = False  # go on past offsets that the broker no longer has
+    schema_registry: Secret | None = None  # its address, with any user and password
 
     def __post_init__(self) -> None:
         if self.start not in ("earliest", "latest"):
             self.start_time()
+        if self.schema_registry and not is_web_address(self.schema_registry.reveal()):
+            raise ValueError("--schema-registry is not of the form http(s)://HOST[:PORT]")
 
     def start_time(self) -> int:
         try:

@@ -15,7 +15,6 @@ from topictrace_core.records import Event
 
 Message = tuple[str, bytes | None, bytes]  # topic, key, value
 
-_PATIENCE = 3.0  # seconds without an answer, after which the broker counts as down
 _MOST_BYTES = 1_000_000  # of a record: a broker takes 1 MiB unless it is told otherwise
 _SHORTENED = 1000  # characters
 
@@ -101,7 +100,7 @@ class KafkaWriter:
         for topic, delivery in deliveries:
             while not delivery.is_done:
                 try:
-                    self._producer.flush(_PATIENCE)
+                    self._producer.flush(client.TIMEOUT)
                 except KafkaTimeoutError:
                     waiting()
             if delivery.failed():

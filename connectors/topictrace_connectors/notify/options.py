@@ -1,9 +1,8 @@
 """Who is told about alerts."""
 
 from datetime import UTC, datetime
-from urllib.parse import urlsplit
 
-from topictrace_connectors.options import Duration, Secret
+from topictrace_connectors.options import Duration, Secret, is_web_address
 from topictrace_core.records import Alert
 from topictrace_core.settings import Settings
 
@@ -20,7 +19,7 @@ class NotifyOptions(Settings, frozen=True, kw_only=True):
             raise ValueError("the timeout must be more than zero")
         for kind, addresses in self.addresses.items():
             for number, address in enumerate(addresses, 1):
-                if not _is_web_address(address.reveal()):
+                if not is_web_address(address.reveal()):
                     raise ValueError(
                         f"{kind} address {number} is not of the form http(s)://HOST[:PORT]/PATH"
                     )
@@ -37,12 +36,3 @@ class NotifyOptions(Settings, frozen=True, kw_only=True):
         """Whether the alert is news, as opposed to something found while catching up."""
         age = datetime.now(UTC) - datetime.fromisoformat(alert.window_end)
         return not self.max_age or age.total_seconds() * 1000 <= self.max_age
-
-
-def _is_web_address(address: str) -> bool:
-    try:
-        parts = urlsplit(address)
-        reachable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:  # its message may quote the address
-        return False
-    return reachable and address.isprintable() and " " not in address
