@@ -15,4 +15,4 @@ inhibit_rules:
   # A story sent with --alertmanager names its topic and posts, which the rule's alert cannot.
   - source_matchers: [alertname="TopictraceStory", alert_id!~"test-.+"]
     target_matchers: [alertname=~"TopictraceStrong.+"]
-    equal: [type]
+    equal: [alert_id]

@@ -1,6 +1,9 @@
-# A cluster of two processes, for Kubernetes 1.28 or later. Set the image and the broker, then:
+# One pod of two processes, for Kubernetes 1.28 or later. Set the image and the broker, then:
 #   kubectl apply -f deploy/kubernetes.yaml
-# To scale, change `replicas` and `peers` together and delete the pods, so that all restart.
+# After a change to the settings: kubectl rollout restart statefulset/topictrace
+#
+# A run's processes must share one release and one set of settings, so they share a pod, and the
+# old pod ends before the new one starts. To scale, raise `processes` and the CPUs, not `replicas`.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -12,7 +15,8 @@ data:
     window = "5m"
     state = "/data/state"
     listen = "0.0.0.0:9464"
-    peers = ["topictrace-0.topictrace:2101", "topictrace-1.topictrace:2101"]
+    allow_hosts = ["topictrace"]  # add any other name by which the live page is opened
+    processes = 2
 ---
 apiVersion: v1
 kind: Service
@@ -21,11 +25,10 @@ metadata:
   labels: {app: topictrace}
 spec:
   clusterIP: None
-  publishNotReadyAddresses: true  # no process is ready until it has found the others
+  publishNotReadyAddresses: true  # its metrics say why it is not ready
   selector: {app: topictrace}
   ports:
     - {name: http, port: 9464}
-    - {name: peers, port: 2101}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -33,8 +36,8 @@ metadata:
   name: topictrace
 spec:
   serviceName: topictrace
-  replicas: 2
-  podManagementPolicy: Parallel
+  replicas: 1
+  podManagementPolicy: Parallel  # so that a pod which never got ready can be replaced
   selector:
     matchLabels: {app: topictrace}
   template:
@@ -55,17 +58,11 @@ spec:
         - name: topictrace
           image: registry.example.com/topictrace:0.1.0  # built from deploy/Dockerfile
           args: [run, --config, /etc/topictrace/topictrace.toml]
-          env:
-            - name: TOPICTRACE_PROCESS_ID
-              valueFrom:
-                fieldRef:
-                  fieldPath: metadata.labels['apps.kubernetes.io/pod-index']
           envFrom:
             # Such as TOPICTRACE_NOTIFY_SLACK and TOPICTRACE_KAFKA_CLIENT_SASL_PLAIN_PASSWORD.
             - secretRef: {name: topictrace, optional: true}
           ports:
             - {name: http, containerPort: 9464}
-            - {name: peers, containerPort: 2101}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 5
@@ -78,8 +75,8 @@ spec:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
           resources:
-            requests: {cpu: "1", memory: 1Gi}
-            limits: {memory: 2Gi}
+            requests: {cpu: "2", memory: 2Gi}
+            limits: {memory: 4Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -101,7 +98,7 @@ spec:
         resources:
           requests: {storage: 5Gi}
 ---
-# Peers run whatever they are sent, and the live page shows posts. Neither asks for a password.
+# The live page shows posts, and asks for no password.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -111,10 +108,6 @@ spec:
     matchLabels: {app: topictrace}
   policyTypes: [Ingress]
   ingress:
-    - from:
-        - podSelector:
-            matchLabels: {app: topictrace}
-      ports: [{port: peers}]
     - from:
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: monitoring}

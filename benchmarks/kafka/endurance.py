@@ -13,7 +13,7 @@ import msgspec
 import psutil
 
 from benchmarks import corpus
-from benchmarks.broker import MockBroker
+from benchmarks.apache_kafka import ApacheKafka
 from benchmarks.kafka.product import Product, counts
 
 STEP = 50_000  # posts sent at once
@@ -29,10 +29,10 @@ def main() -> None:
     args = parser.parse_args()
     posts = corpus.records(corpus.tweets(args.data, args.posts), args.per_window)
 
-    with TemporaryDirectory() as scratch, closing(MockBroker()) as broker:
+    with TemporaryDirectory() as scratch, closing(ApacheKafka()) as broker:
         out, topic = Path(scratch), broker.new_topic(PARTITIONS)
         flags = "--window", "1m", "--out", out, "--listen", 0, "--snapshot-every", "2s"
-        command = "run", broker.url(topic), "--to", broker.url("traced"), *broker.flags, *flags
+        command = "run", broker.url(topic), "--to", broker.url("traced"), *flags
         with Product(*command) as product:
             process, sent, tenth, memory, state = psutil.Process(product.process.pid), 0, 1, 0, 0
             print("posts read  most memory, MB  most state, MB")

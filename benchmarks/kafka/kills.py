@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import corpus
-from benchmarks.broker import MockBroker
+from benchmarks.apache_kafka import ApacheKafka
 from benchmarks.kafka.product import Product, counts, lines, topictrace, written
 
 POSTS_A_KILL = 6000
@@ -27,7 +27,7 @@ def main() -> None:
     args = parser.parse_args()
     pick = random.Random(args.seed)
 
-    with TemporaryDirectory() as scratch, closing(MockBroker()) as broker:
+    with TemporaryDirectory() as scratch, closing(ApacheKafka()) as broker:
         out, unbroken = Path(scratch, "out"), Path(scratch, "unbroken")
         texts = corpus.tweets(args.data, args.kills * POSTS_A_KILL)
         file = corpus.write_stream(Path(scratch, "posts.jsonl"), texts, 1000)
@@ -36,8 +36,8 @@ def main() -> None:
 
         broker.create("posts", 9)  # one stays empty, so the wall clock closes the windows
         for kind in SENT:
-            broker.create(f"traced.{kind}", 32)
-        command = "run", broker.url("posts"), *broker.flags, *FLAGS, "--idle", "200ms"
+            broker.create(f"traced.{kind}")
+        command = "run", broker.url("posts"), *FLAGS, "--idle", "200ms"
         command += "--out", out, "--to", broker.url("traced")
         for kill in range(args.kills):
             more = posts[kill * POSTS_A_KILL : (kill + 1) * POSTS_A_KILL]

@@ -1,89 +1,99 @@
-"""From producing the posts that close a window until another client has its alert.
+"""From the post that tips the evidence until a webhook has the alert, in real time.
 
-python -m benchmarks.kafka.latency DATA [--windows 120] [--per-window 10000] [--rate 10000]
+python -m benchmarks.kafka.latency DATA [--stories 20] [--rate 20] [-- FLAGS FOR THE RUN]
+
+The run has the default settings. Each story is sent at once, so the tipping post is sent then.
 """
 
 import argparse
 import json
 import random
 import time
-from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import count
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
-
-import msgspec
-import numpy as np
-from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
+from threading import Thread
 
 from benchmarks import corpus
-from benchmarks.broker import MockBroker
+from benchmarks.apache_kafka import ApacheKafka
 from benchmarks.kafka.product import Product, counts
 from topictrace_core.posts import iso_time
 
-PARTITIONS = 4
-STORY = 100  # posts planted in each window, so that each has something to alert on
-WARM_UP = 4  # windows: the first ones raise no alert
-TICK = 200  # posts sent at once; the mock gives only one batch of a partition to each fetch
+HISTORY = 4200  # seconds of chatter that are on the topic when the run starts
+STORY = 40  # posts
+APART = 13.7  # seconds between stories, so that they fall on all parts of a step
+PATIENCE = 90
 
 
-def with_stories(texts: Iterator[str], windows: int, per_window: int) -> Iterator[str]:
-    pick = random.Random(0)
-    for _ in range(windows):
-        yield from islice(texts, per_window - STORY)
-        names = ["".join(pick.choices("bdfgklmnprstaeiou", k=9)).title() for _ in range(8)]
-        for _ in range(STORY):
-            yield "{} and {} meet {} at {}".format(*pick.sample(names, 4))
+class Webhook(BaseHTTPRequestHandler):
+    heard_at: dict[str, float] = {}  # noqa: RUF012  (by story)
+
+    def do_POST(self) -> None:
+        alert = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        for example in alert["examples"]:
+            if example["id"].startswith("story"):
+                self.heard_at.setdefault(example["id"].partition("/")[0], time.time())
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def post(id: str, moment: float, text: str) -> dict[str, str]:
+    return {"id": id, "created_at": iso_time(int(1000 * moment)), "text": text, "author": id}
+
+
+def story(name: str, pick: random.Random) -> list[dict[str, str]]:
+    names = ["".join(pick.choices("bdfgklmnprstaeiou", k=9)).title() for _ in range(10)]
+    texts = (
+        "{} and {} meet {} at {}".format(names[0], *pick.sample(names[1:], 3)) for _ in count()
+    )
+    return [post(f"{name}/{number}", time.time(), next(texts)) for number in range(STORY)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--windows", type=int, default=120)
-    parser.add_argument("--per-window", type=int, default=10_000)
-    parser.add_argument("--rate", type=int, default=10_000, help="posts sent a second")
-    parser.add_argument("--processes", type=int, default=1)
-    args = parser.parse_args()
-    # With the default lateness, a window closes at the start of the second after it.
-    windows = WARM_UP + args.windows + 2
-    texts = with_stories(corpus.tweets(args.data, 10**9), windows, args.per_window)
-    posts = [*map(msgspec.json.encode, corpus.records(texts, args.per_window))]
+    parser.add_argument("--stories", type=int, default=20)
+    parser.add_argument("--rate", type=float, default=20, help="posts of chatter a second")
+    parser.add_argument("flags", nargs="*")
+    args = parser.parse_intermixed_args()
+    pick, texts, sent_at = random.Random(0), corpus.tweets(args.data, 10**9), {}
+    server = HTTPServer(("127.0.0.1", 0), Webhook)
+    Thread(target=server.serve_forever, daemon=True).start()
 
-    closed_at, heard_at = {}, {}
-    with TemporaryDirectory() as scratch, closing(MockBroker()) as broker:
-        out, topic = Path(scratch), broker.new_topic(PARTITIONS)
-        broker.create("traced.alerts", 1)
-        config = {"bootstrap.servers": broker.address, "log_level": 0}
-        producer = Producer(config | {"linger.ms": 1})
-        consumer = Consumer(config | {"group.id": "pager", "fetch.wait.max.ms": 2})
-        consumer.assign([TopicPartition("traced.alerts", 0, OFFSET_BEGINNING)])
-        flags = "--window", "1m", "--out", out, "--listen", 0, "--processes", args.processes
-        command = "run", broker.url(topic), "--to", broker.url("traced"), *broker.flags, *flags
-        with Product(*command) as product, closing(consumer):
-            product.until((out / "run.json").exists)
-            started = time.perf_counter()
-            for first in range(0, len(posts), TICK):
-                while (wait := started + first / args.rate - time.perf_counter()) > 0:
-                    if alert := consumer.poll(max(wait, 0.001)):
-                        window = json.loads(alert.value())["window_start"]
-                        heard_at.setdefault(window, time.perf_counter())
-                for number, post in enumerate(posts[first : first + TICK], first):
-                    if number % args.per_window == 0:
-                        start = corpus.START + (number // args.per_window - 2) * corpus.WINDOW
-                        closed_at[iso_time(start)] = time.perf_counter()
-                    producer.produce(topic, post, partition=number % PARTITIONS)
-                producer.poll(0)
-            producer.flush()
+    with TemporaryDirectory() as scratch, closing(ApacheKafka()) as broker:
+        out, topic, began, sent = Path(scratch), broker.new_topic(4), time.time() - HISTORY, 0
+
+        def chatter() -> int:
+            nonlocal sent
+            due = range(sent, int((time.time() - began) * args.rate))
+            broker.produce(topic, (post(str(n), began + n / args.rate, next(texts)) for n in due))
+            sent += len(due)
+            return sent
+
+        history = chatter()
+        flags = "--out", out, "--webhook", f"http://127.0.0.1:{server.server_port}", *args.flags
+        with Product("run", broker.url(topic), *flags) as product:
+            product.until(lambda: chatter() and counts(out)["read"] >= history)
+            first = time.time() + APART
+            while len(Webhook.heard_at) < args.stories:
+                if time.time() > first + APART * args.stories + PATIENCE:
+                    break
+                if len(sent_at) < args.stories and time.time() > first + APART * len(sent_at):
+                    sent_at[name := f"story {len(sent_at)}"] = time.time()
+                    broker.produce(topic, story(name, pick))
+                chatter()
+                time.sleep(0.05)
             product.stop()
-        summaries = counts(out)["summaries"]
 
-    measured = list(closed_at)[-args.windows :]
-    delays = [1000 * (heard_at[w] - closed_at[w]) for w in measured if w in heard_at]
-    print(f"{len(delays)} of {args.windows} windows had an alert; {summaries} summaries were made")
-    print("p50 {:.0f} ms, p90 {:.0f} ms, p99 {:.0f} ms, most {:.0f} ms".format(
-        *np.percentile(delays, [50, 90, 99, 100])
-    ))  # fmt: skip
+    delays = sorted(heard - sent_at[name] for name, heard in Webhook.heard_at.items())
+    print(f"{len(delays)} of {args.stories} stories reached the webhook")
+    print(f"least {delays[0]:.1f} s, median {median(delays):.1f} s, most {delays[-1]:.1f} s")
 
 
 if __name__ == "__main__":

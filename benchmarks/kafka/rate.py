@@ -12,10 +12,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import corpus
-from benchmarks.broker import MockBroker
+from benchmarks.apache_kafka import ApacheKafka
 from benchmarks.kafka.product import topictrace, written
 
-PER_PARTITION = 40_000  # compressed, these fit the 5 MiB that the mock keeps
+PARTITIONS = 25
 
 
 def cost(*arguments: object) -> tuple[float, float]:
@@ -40,13 +40,12 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=1)
     args = parser.parse_args()
 
-    with TemporaryDirectory() as scratch, closing(MockBroker()) as broker:
+    with TemporaryDirectory() as scratch, closing(ApacheKafka()) as broker:
         texts = corpus.tweets(args.data, args.posts)
         file = corpus.write_stream(Path(scratch, "posts.jsonl"), texts, args.per_window)
-        partitions, posts = max(4, args.posts // PER_PARTITION), file.read_bytes().splitlines()
-        topic = broker.new_topic(partitions)
-        broker.spread(topic, posts, partitions)
-        kafka = broker.url(topic), *broker.flags, "--until-end", "--to", broker.url("traced")
+        topic = broker.new_topic(PARTITIONS)
+        broker.spread(topic, file.read_bytes().splitlines(), PARTITIONS)
+        kafka = broker.url(topic), "--until-end", "--to", broker.url("traced")
 
         found, expected = {}, None
         for attempt in range(args.repeat):
@@ -58,7 +57,7 @@ def main() -> None:
                     expected = expected or written(out)
                     assert written(out) == expected, f"{out.name} has other records"
 
-    print(f"{args.posts:,} posts, {args.per_window:,} a window, in {partitions} partitions")
+    print(f"{args.posts:,} posts, {args.per_window:,} a window, in {PARTITIONS} partitions")
     print("source  processes   posts/s  of one process  posts/CPU s  of the file's")
     medians = {run: [*map(median, zip(*costs, strict=True))] for run, costs in found.items()}
     for (name, processes), (clock, cpu) in sorted(medians.items()):

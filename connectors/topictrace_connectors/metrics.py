@@ -1,7 +1,7 @@
 """A run's outputs as Prometheus metrics, and its health."""
 
 import time
-from collections.abc import Callable
+from collections import deque
 from itertools import product
 from typing import get_args
 
@@ -13,7 +13,9 @@ from topictrace_core.output import Output, Vitals
 from topictrace_core.posts import iso_time
 from topictrace_core.records import Alert, AlertType, EventType, Strength
 
-STALLED_AFTER = 300  # seconds without a word from the flow, which reports even when idle
+SILENT_AFTER = 300  # seconds without a word from the flow, which reports even when idle
+_ANNOUNCED_FOR = 600  # seconds for which an alert has a series of its own
+_MOST_ANNOUNCED = 100
 
 _OUTCOMES = ("accepted", "skipped", "rejected", "late")
 _RECEIVERS = ("webhook", "slack", "alertmanager")
@@ -21,11 +23,12 @@ _LATENCIES = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
 
 class Metrics:
-    """A listener. Label values come from fixed lists or from the settings, never from posts."""
+    """A listener. Labels take no text from posts, and the number of series is bounded."""
 
-    def __init__(self, is_fresh: Callable[[Alert], bool], *, is_peer: bool = False) -> None:
+    def __init__(self, stalled_after: float = float("inf"), *, is_peer: bool = False) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]  # they double every counter
-        self._is_fresh = is_fresh
+        self._is_peer, self._stall = is_peer, _Stall(stalled_after)
+        self._announced: deque[tuple[float, tuple[str, ...]]] = deque()
         self._registry = CollectorRegistry()
         # A cluster's other processes see no output, and their zeros would read as a silent feed.
         self._exported = CollectorRegistry() if is_peer else self._registry
@@ -39,12 +42,16 @@ class Metrics:
         strengths = get_args(Strength)
 
         self._posts = counter("posts", "Input read", outcome=_OUTCOMES)
+        self._delayed = counter("delayed_posts", "Accepted posts that came behind the watermark")
         self._windows = counter("windows", "Windows closed")
         self._transitions = counter(
             "transitions", "Transitions", type=get_args(EventType), strength=strengths
         )
         self._alerts = counter("alerts", "Alerts", type=get_args(AlertType), strength=strengths)
         # Rules read this and not the counter, whose rise is lost if it comes before a first scrape.
+        self._story_alert = gauge(
+            "story_alert_timestamp_seconds", "When it was news", "type", "strength", "alert_id"
+        )
         self._last_alert = gauge(
             "last_alert_timestamp_seconds", "When an alert was last news", "type", "strength"
         )
@@ -60,6 +67,9 @@ class Metrics:
         self._edges = gauge("graph_edges", "Edges in the last window's graph")
         self._topics = gauge("topics", "Topics in the last window")
         gauge("broker_up", "Whether the broker answers").set_function(lambda: self._connected)
+        gauge("stalled", "Whether posts wait while time stands still").set_function(
+            lambda: self._stall.is_stalled
+        )
         gauge("watermark_delay_seconds", "How far the watermark is behind the clock").set_function(
             lambda: float("nan") if self._watermark is None else time.time() - self._watermark
         )
@@ -87,12 +97,13 @@ class Metrics:
         self._heard_at, self._started = time.monotonic(), True
         for outcome in _OUTCOMES:
             self._posts.labels(outcome).inc(getattr(output.counts, outcome))
+        self._delayed.inc(output.counts.delayed)
+        self._stall.note(output)
+        self._retire_alerts()
         for event in output.events:
             self._transitions.labels(event.type, event.strength).inc()
         for alert in output.alerts:
             self._alerts.labels(alert.type, alert.strength).inc()
-            if self._is_fresh(alert):
-                self._last_alert.labels(alert.type, alert.strength).set_to_current_time()
         self._summaries.labels("written").inc(len(output.summaries))
         self._summaries.labels("failed").inc(output.counts.failed_summaries)
         if output.windows:
@@ -105,6 +116,20 @@ class Metrics:
                 sum((t.window_start, t.group) == (start, last.group) for t in output.topics)
             )
         self._note(output.vitals, closed=bool(output.windows))
+
+    def announce(self, alerts: list[Alert]) -> None:
+        """Each alert that is news gets a series, so that a rule fires for each story."""
+        for alert in alerts:
+            self._last_alert.labels(alert.type, alert.strength).set_to_current_time()
+            labels = alert.type, alert.strength, alert.id
+            self._story_alert.labels(*labels).set_to_current_time()
+            self._announced.append((time.monotonic(), labels))
+        self._retire_alerts()
+
+    def _retire_alerts(self) -> None:
+        announced, since = self._announced, time.monotonic() - _ANNOUNCED_FOR
+        while announced and (len(announced) > _MOST_ANNOUNCED or announced[0][0] < since):
+            self._story_alert.remove(*announced.popleft()[1])
 
     def _note(self, vitals: Vitals, *, closed: bool) -> None:
         for stage, seconds in vitals.seconds.items():
@@ -127,11 +152,45 @@ class Metrics:
         return "text/plain; version=0.0.4; charset=utf-8", generate_latest(self._exported)
 
     def why_unhealthy(self) -> str | None:
-        """What a restart might cure. A broker that is down is not such a thing."""
-        silence = time.monotonic() - self._heard_at
-        return f"the flow has been silent for {silence:.0f} s" if silence > STALLED_AFTER else None
+        """What a restart might cure. A broker that is down is not such a thing, and nor is a
+        peer's wait for process 0."""
+        return None if self._is_peer else self._silence()
 
     def why_unready(self) -> str | None:
         if not self._started:
             return "starting"
-        return self.why_unhealthy() if self._connected else "the broker does not answer"
+        if not self._connected:
+            return "the broker does not answer"
+        return "posts arrive, but no window closes" if self._stall.is_stalled else self._silence()
+
+    def _silence(self) -> str | None:
+        silence = time.monotonic() - self._heard_at
+        return f"the flow has been silent for {silence:.0f} s" if silence > SILENT_AFTER else None
+
+
+class _Stall:
+    """Whatever the cause: for `limit` seconds there have been posts, and the watermark has stood.
+
+    A post that was accepted waits until the watermark moves. Unread and late ones count only as
+    long as there are such.
+    """
+
+    def __init__(self, limit: float) -> None:
+        self._limit = limit
+        self._watermark: int | None = None
+        self._since: float | None = None
+        self._until = 0.0
+
+    def note(self, output: Output) -> None:
+        now, vitals = time.monotonic(), output.vitals
+        if vitals.watermark not in (None, self._watermark):
+            self._watermark, self._since, self._until = vitals.watermark, None, 0.0
+        elif output.counts.accepted or output.counts.late or any(n for *_, n in vitals.lag):
+            self._since = self._since if now < self._until else now
+            lasts = float("inf") if output.counts.accepted else now + self._limit / 2
+            self._until = max(self._until, lasts)
+
+    @property
+    def is_stalled(self) -> bool:
+        since = self._since
+        return since is not None and since + self._limit < time.monotonic() < self._until

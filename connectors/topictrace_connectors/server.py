@@ -2,13 +2,13 @@
 
 import logging
 import socket
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from ipaddress import ip_address
 from socketserver import ThreadingTCPServer
-from threading import Thread
+from threading import Condition, Thread
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,14 +18,21 @@ from topictrace_core.errors import TopictraceError
 
 Page = Callable[[], tuple[str, bytes]]  # gives the content type and the body
 
+MOST_CONNECTIONS = 64
+
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serve(address: str, metrics: Metrics, pages: Mapping[str, Page]) -> Iterator[str]:
-    """Answer requests in the background. Gives the server's URL, with the port that it got."""
+def serve(
+    address: str, metrics: Metrics, pages: Mapping[str, Page], names: Collection[str] = ()
+) -> Iterator[str]:
+    """Answer requests in the background. Gives the server's URL, with the port that it got.
+
+    `pages` answer to an IP address, localhost, the host in `address`, and `names`.
+    """
     try:
-        server = _Server(*split_address(address), metrics, pages)
+        server = _Server(*split_address(address), metrics, pages, names)
     except OSError as error:
         raise TopictraceError(f"Cannot listen on {address}: {error.strerror}.") from None
     with server:
@@ -41,13 +48,39 @@ class _Server(ThreadingTCPServer):
     """Not an `HTTPServer`, which waits for a DNS lookup of its own name."""
 
     allow_reuse_address = daemon_threads = True
+    request_queue_size = 128
 
-    def __init__(self, host: str, port: int, metrics: Metrics, pages: Mapping[str, Page]) -> None:
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        metrics: Metrics,
+        pages: Mapping[str, Page],
+        names: Collection[str],
+    ) -> None:
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), _Handler)
         self.metrics, self.pages = metrics, pages
         self.checks = {"/healthz": metrics.why_unhealthy, "/readyz": metrics.why_unready}
-        self.is_private = _is_loopback(self.socket.getsockname()[0])
+        self.names = {name.lower() for name in ("localhost", host, *names)}
+        self._open: list[socket.socket] = []  # oldest first
+        self._closed = Condition()
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        """The oldest connection makes room, so slow clients can keep out no probe."""
+        with self._closed:
+            if len(self._open) >= MOST_CONNECTIONS:
+                with suppress(OSError):
+                    self._open[0].shutdown(socket.SHUT_RDWR)
+                self._closed.wait_for(lambda: len(self._open) < MOST_CONNECTIONS)
+            self._open.append(request)
+        super().process_request(request, client_address)
+
+    def close_request(self, request: Any) -> None:
+        with self._closed:
+            self._open.remove(request)
+            super().close_request(request)
+            self._closed.notify()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         log.debug("A client hung up.", exc_info=True)
@@ -66,9 +99,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._say(HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK, problem or "ok")
         elif path not in self.server.pages:
             self._say(HTTPStatus.NOT_FOUND, "not found")
-        elif self.server.is_private and not _is_loopback(self._host()):
-            # Otherwise any web site could read the posts, by pointing its name at 127.0.0.1.
-            self._say(HTTPStatus.FORBIDDEN, "open this page as localhost or 127.0.0.1")
+        elif not (self._host() in self.server.names or _is_ip_address(self._host())):
+            # Otherwise any web site could read the posts, by pointing its name at this server.
+            self._say(HTTPStatus.FORBIDDEN, "open this page by IP address, or add --allow-host")
         else:
             self._render(self.server.pages[path])
 
@@ -103,8 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
         log.debug(format, *args)
 
 
-def _is_loopback(host: str) -> bool:
+def _is_ip_address(host: str) -> bool:
     try:
-        return ip_address(host).is_loopback
+        ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return False
+    return True

@@ -1,26 +1,35 @@
 # docs/operations.md has a runbook entry for each rule, under the rule's name.
 groups:
+  # Each alert has a series of its own, labelled alert_id, and so fires by itself.
   - name: topictrace-stories
     rules:
       - alert: TopictraceStrongEmerge
-        expr: time() - topictrace_last_alert_timestamp_seconds{type="emerge", strength="strong"} < 300
+        expr: time() - topictrace_story_alert_timestamp_seconds{type="emerge", strength="strong"} < 300
         labels: {severity: warning}
         annotations: {summary: A new story has emerged}
 
       - alert: TopictraceStrongSplit
-        expr: time() - topictrace_last_alert_timestamp_seconds{type="split", strength="strong"} < 300
+        expr: time() - topictrace_story_alert_timestamp_seconds{type="split", strength="strong"} < 300
         labels: {severity: warning}
         annotations: {summary: A story has split}
 
       - alert: TopictraceStrongSurge
-        expr: time() - topictrace_last_alert_timestamp_seconds{type="surge", strength="strong"} < 300
+        expr: time() - topictrace_story_alert_timestamp_seconds{type="surge", strength="strong"} < 300
         labels: {severity: warning}
         annotations: {summary: A story has grown tenfold}
 
   - name: topictrace-health
     rules:
+      # A target is known by the metrics that it had in the last day, whatever its job is called.
+      # One that has vanished is missed by job and namespace, as its successor has a new address.
       - alert: TopictraceDown
-        expr: up{job=~".*topictrace.*"} == 0
+        expr: |
+          up == 0 and on (job, instance) last_over_time(topictrace_broker_up[1d])
+          or up{job=~".*topictrace.*"} == 0
+          or on (job, namespace) (
+            group by (job, namespace) (last_over_time(topictrace_broker_up[1d]))
+            unless on (job, namespace) topictrace_broker_up
+          )
         for: 2m
         labels: {severity: critical}
         annotations: {summary: topictrace does not answer}
@@ -30,6 +39,12 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: topictrace cannot reach Kafka}
+
+      - alert: TopictraceStalled
+        expr: topictrace_stalled == 1 and topictrace_broker_up == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "Posts arrive, but no window closes"}
 
       # A backlog that is shrinking needs nobody.
       - alert: TopictraceLagging

@@ -6,13 +6,13 @@ tests:
   - name: a strong alert fires from its very first sample, for five minutes
     interval: 1m
     input_series:
-      - series: topictrace_last_alert_timestamp_seconds{type="emerge", strength="strong"}
+      - series: topictrace_story_alert_timestamp_seconds{type="emerge", strength="strong"}
         values: _ _ 110x10
-      - series: topictrace_last_alert_timestamp_seconds{type="split", strength="weak"}
+      - series: topictrace_story_alert_timestamp_seconds{type="split", strength="weak"}
         values: _ _ 110x10
-      - series: topictrace_last_alert_timestamp_seconds{type="split", strength="strong"}
+      - series: topictrace_story_alert_timestamp_seconds{type="split", strength="strong"}
         values: _ _ _ _ 230x8
-      - series: topictrace_last_alert_timestamp_seconds{type="surge", strength="strong"}
+      - series: topictrace_story_alert_timestamp_seconds{type="surge", strength="strong"}
         values: _ _ _ _ 230x8
     alert_rule_test:
       - {eval_time: 1m, alertname: TopictraceStrongEmerge}
@@ -34,12 +34,60 @@ tests:
           - exp_labels: {severity: warning, type: surge, strength: strong}
             exp_annotations: {summary: A story has grown tenfold}
 
+  - name: two stories a minute apart fire apart
+    interval: 1m
+    input_series:
+      - series: topictrace_story_alert_timestamp_seconds{type="emerge", strength="strong", alert_id="a"}
+        values: 0x5
+      - series: topictrace_story_alert_timestamp_seconds{type="emerge", strength="strong", alert_id="b"}
+        values: _ 60x4
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: TopictraceStrongEmerge
+        exp_alerts:
+          - exp_labels: {severity: warning, type: emerge, strength: strong, alert_id: a}
+            exp_annotations: {summary: A new story has emerged}
+          - exp_labels: {severity: warning, type: emerge, strength: strong, alert_id: b}
+            exp_annotations: {summary: A new story has emerged}
+
+  - name: a target is missed under any job, also once it has vanished, but not once it is replaced
+    interval: 1m
+    input_series:
+      - {series: 'up{job="pods", namespace="failing", instance="a"}', values: 1 0x9}
+      - {series: 'topictrace_broker_up{job="pods", namespace="failing", instance="a"}', values: 1 stale}
+      - {series: 'topictrace_broker_up{job="pods", namespace="gone", instance="b"}', values: 1 stale}
+      - {series: 'topictrace_broker_up{job="pods", namespace="moved", instance="c"}', values: 1 stale}
+      - {series: 'topictrace_broker_up{job="pods", namespace="moved", instance="d"}', values: _ _ 1x8}
+      - {series: 'up{job="pods", namespace="another", instance="e"}', values: 0x10}
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: TopictraceDown
+        exp_alerts:
+          - exp_labels: {severity: critical, job: pods, namespace: failing, instance: a}
+            exp_annotations: {summary: topictrace does not answer}
+          - exp_labels: {severity: critical, job: pods, namespace: gone}
+            exp_annotations: {summary: topictrace does not answer}
+
+  - name: a stall fires, unless an outage explains it
+    interval: 1m
+    input_series:
+      - {series: 'topictrace_stalled{instance="stalled"}', values: 0 1x5}
+      - {series: 'topictrace_broker_up{instance="stalled"}', values: 1x6}
+      - {series: 'topictrace_stalled{instance="outage"}', values: 0 1x5}
+      - {series: 'topictrace_broker_up{instance="outage"}', values: 0x6}
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: TopictraceStalled
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: stalled}
+            exp_annotations: {summary: "Posts arrive, but no window closes"}
+
   - name: a restart or a blip pages nobody, an outage does
     interval: 1m
     input_series:
       - series: up{job="topictrace"}
         values: 1 0 1 0x5
-      - series: topictrace_broker_up
+      - series: topictrace_broker_up{job="other"}
         values: 1 0 1 0x5
     alert_rule_test:
       - {eval_time: 1m, alertname: TopictraceDown}
@@ -52,7 +100,7 @@ tests:
       - eval_time: 6m
         alertname: TopictraceBrokerDown
         exp_alerts:
-          - exp_labels: {severity: critical}
+          - exp_labels: {severity: critical, job: other}
             exp_annotations: {summary: topictrace cannot reach Kafka}
 
   - name: lag alerts only when it is large and does not shrink

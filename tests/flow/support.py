@@ -19,6 +19,8 @@ _STORIES = [
     "museum painting thief gallery guard alarm",
 ]
 _CHATTER = "coffee garden bicycle homework puppy sofa movie dinner traffic guitar beach novel"
+_EVERYDAY = " ".join([_CHATTER, *_STORIES[1:]]).split()
+_WRECK = f"{_STORIES[0]} passengers crew reef rescue helicopter tug hull".split()[1:]
 
 
 def stream(windows=12, per_window=60, seed=0, start=START):
@@ -35,6 +37,28 @@ def stream(windows=12, per_window=60, seed=0, start=START):
             | {"author": f"user{pick.randrange(5000)}", "lang": pick.choice(["en", "en", "ga"])}
         )
     return posts
+
+
+def with_a_story(begins, until):
+    """Seventy minutes of chatter, and then, from `begins`, a story that must raise an alert."""
+    pick = random.Random(0)
+    posts = []
+    for number, moment in enumerate(range(begins - 70 * MINUTE, until, 1000)):
+        if number % 2:
+            id, text = number, "My {} and the {} near a {}".format(*pick.sample(_EVERYDAY, 3))
+        elif moment >= begins:
+            id = f"story {(moment - begins) // 2000}"
+            text = "The ferry Gannet is aground: {} and {} at the {}".format(
+                *pick.sample(_WRECK, 3)
+            )
+        else:
+            continue
+        posts.append(post(id, moment, text) | {"author": f"user{number}"})
+    return posts
+
+
+def deletion(id, time):
+    return {"delete": {"status": {"id_str": id}, "timestamp_ms": str(time)}}
 
 
 def post(id, time, text="The ferry and the captain"):

@@ -5,13 +5,19 @@ import json
 import pytest
 
 from benchmarks.kafka.product import Product, counts, lines, records, topictrace, written
-from tests.flow.support import DAY, MINUTE, START, USUAL, as_from_a_file, post, save, stream
+from tests.flow.support import (
+    DAY,
+    MINUTE,
+    START,
+    USUAL,
+    as_from_a_file,
+    deletion,
+    post,
+    save,
+    stream,
+)
 
 OAUTH = "--kafka", "security_protocol=SASL_SSL", "--kafka", "sasl_mechanism=OAUTHBEARER"
-
-
-def deletion(id, time):
-    return {"delete": {"status": {"id_str": id}, "timestamp_ms": str(time)}}
 
 
 def test_partitions_codecs_and_topics_give_the_files_records(broker, tmp_path):

@@ -2,16 +2,21 @@
 
 import re
 import shlex
+import socket
 import subprocess
 
 import kubernetes_validate
+import pytest
 import yaml
 
 from tests.operations.support import DEPLOY, QUERIES, RULES, program
 from topictrace.cli.commands import settings_of
 from topictrace.cli.parser import parse
 from topictrace.configure import load_settings
+from topictrace.runner import cluster
 from topictrace_connectors.metrics import Metrics
+from topictrace_core.errors import TopictraceError
+from topictrace_dataflow import FlowSettings
 
 COMPOSE = yaml.safe_load((DEPLOY / "compose.yaml").read_text())
 KUBERNETES = {d["kind"]: d for d in yaml.safe_load_all((DEPLOY / "kubernetes.yaml").read_text())}
@@ -23,7 +28,7 @@ def check(*command):
 
 
 def exported():
-    page = Metrics(lambda alert: True).page()[1].decode()
+    page = Metrics().page()[1].decode()
     names = re.findall(r"^(?:# TYPE )?(topictrace_\w+)", page, re.MULTILINE)
     return set(names)
 
@@ -95,9 +100,32 @@ def test_kubernetes_schemas_accept_the_manifests():
         kubernetes_validate.validate(manifest, "1.28", strict=True)
 
 
-def test_the_stateful_set_has_a_peer_for_each_replica(tmp_path):
+def test_all_of_a_runs_processes_are_in_one_pod(tmp_path):
     config = tmp_path / "topictrace.toml"
     config.write_text(KUBERNETES["ConfigMap"]["data"][config.name])
-    settings = load_settings(config=str(config), environment={"TOPICTRACE_PROCESS_ID": "1"})
-    assert settings.process_id == 1
-    assert len(settings.peers) == KUBERNETES["StatefulSet"]["spec"]["replicas"]
+    settings = load_settings(config=str(config), environment={})
+    assert (settings.processes, settings.peers) == (2, ())
+    assert KUBERNETES["StatefulSet"]["spec"]["replicas"] == 1
+
+
+def test_processes_of_two_releases_do_not_work_together(monkeypatch):
+    digest = FlowSettings().digest()
+    monkeypatch.setattr("topictrace_dataflow.settings.version", lambda _: "99")
+    assert FlowSettings().digest() != digest
+
+
+def test_a_peer_waits_for_its_own_name_to_resolve(monkeypatch):
+    failures = [socket.gaierror(socket.EAI_NONAME, "not known")] * 2
+
+    def resolve(*_):
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    monkeypatch.setattr(cluster.time, "sleep", lambda _: None)
+    cluster.await_name("pod:2101")
+    assert not failures
+    failures.append(socket.gaierror(socket.EAI_NONAME, "not known"))
+    monkeypatch.setattr(cluster, "_NAME_PATIENCE", -1)
+    with pytest.raises(TopictraceError, match="pod, does not resolve: not known"):
+        cluster.await_name("pod:2101")

@@ -1,4 +1,6 @@
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +12,7 @@ from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.options import Secret
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Output
+from topictrace_core.records import Topic
 
 DEAD = (503, {})
 
@@ -19,9 +22,9 @@ def start(tmp_path, monkeypatch):
     """Starts a run's notifier on the test's state folder."""
     monkeypatch.setattr(notifier, "FIRST_RETRY", 0.02)
 
-    def start(*urls, **options):
-        options = NotifyOptions(webhook=tuple(map(Secret, urls)), **options)
-        listener = Notifier(options, tmp_path, Metrics(options.is_fresh))
+    def start(*urls, kind="webhook", **options):
+        options = NotifyOptions(**{kind: tuple(map(Secret, urls))}, **options)
+        listener = Notifier(options, tmp_path, Metrics())
         listener(Output())
         return listener
 
@@ -108,6 +111,64 @@ def test_yesterday_pages_nobody_unless_asked(start, receiver, max_age, sent):
     run(Output(alerts=[alert("old", age=86_400), alert("new", age=600)]))
     assert run.close(10) == 0
     assert ids(receiver) == sent
+
+
+def story(age, posts=20):
+    window = alert(age=age)
+    return Topic(
+        "id", window.window_start, window.window_end, "t", "", [], [], posts, [], "", [], []
+    )
+
+
+def test_an_old_alert_pages_once_if_its_story_goes_on_even_after_a_restart(start, receiver):
+    run = start(receiver.url)
+    run(Output(alerts=[alert("began", age=4500), alert("grew", age=4000)]))
+    run(Output(topics=[story(age=1800), story(age=0, posts=1)], deleted=["post-1"]))
+    assert run.close(10) == 0 and ids(receiver) == []
+
+    run = start(receiver.url)
+    run(Output(topics=[story(age=30)]))
+    run(Output(topics=[story(age=0)]))
+    assert run.close(10) == 0
+    assert ids(receiver) == ["began"] and receiver.taken()[0]["examples"] == []
+
+
+def test_a_fresh_alert_takes_the_place_of_its_storys_old_one(start, receiver):
+    run = start(receiver.url)
+    run(Output(alerts=[alert("old", age=4500), alert("new")], topics=[story(age=0)]))
+    run(Output(topics=[story(age=0)]))
+    assert run.close(10) == 0
+    assert ids(receiver) == ["new"]
+
+
+def test_alertmanager_gets_an_alert_again_while_it_fires(start, receiver, monkeypatch, tmp_path):
+    monkeypatch.setattr(notifier, "REPEAT_EVERY", 0.02)
+    run = start(receiver.url, kind="alertmanager")
+    run(Output(alerts=[alert()]))
+    eventually(lambda: len(receiver.taken()) >= 2)
+    assert run.close(10) == 0
+    sent = len(receiver.taken())
+    run = start(receiver.url, kind="alertmanager")
+    eventually(lambda: len(receiver.taken()) >= sent + 2)
+    assert all(body == receiver.taken()[0] for body in receiver.taken())
+
+    monkeypatch.setattr(notifier, "FIRES_FOR", 0)
+    with closing(sqlite3.connect(tmp_path / "outbox.sqlite")) as database:
+        eventually(lambda: database.execute("SELECT alert FROM deliveries").fetchall() == [(None,)])
+    run.close(10)
+
+
+def test_an_outbox_of_format_1_is_delivered(start, receiver, tmp_path):
+    leave_undelivered(start, receiver, alert("owed"), alert("sent"))
+    with closing(sqlite3.connect(tmp_path / "outbox.sqlite")) as database:
+        database.executescript(
+            "UPDATE deliveries SET alert = NULL, delivered_at = 4e9 WHERE id = 'sent';"
+            "DROP TABLE held; PRAGMA user_version = 1"
+        )
+    run = start(receiver.url)
+    run(Output(alerts=[alert("sent")]))
+    assert run.close(10) == 0
+    assert ids(receiver) == ["owed"]
 
 
 def test_a_deleted_post_leaves_an_alert_that_is_still_waiting(start, receiver):

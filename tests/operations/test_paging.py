@@ -6,15 +6,14 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from itertools import takewhile
 
 import pytest
 import requests
 import yaml
 
+from benchmarks.kafka.product import records
+from tests.flow.support import MINUTE, with_a_story
 from tests.operations.support import DEPLOY, QUERIES, RULES, eventually, free_port, program
-from topictrace.demo import demo_posts
-from topictrace_core.posts import iso_time
 
 PATIENCE = 180  # seconds, enough for a first run to compile
 
@@ -33,14 +32,17 @@ def start(tmp_path):
 
 @pytest.fixture
 def topictrace(start, broker):
-    """Starts a run on a topic in which a ferry ran aground a minute ago."""
-    topic, now = broker.new_topic(1), int(time.time()) * 1000
-    day = demo_posts(window=10_000, start=now - 130_000)
-    posts = takewhile(lambda post: post["created_at"] < iso_time(now - 30_000), day)
-    broker.produce(topic, posts)
-    run = [sys.executable, "-m", "topictrace", "run", broker.url(topic), *broker.flags]
-    flags = ["--window", "10s", "--lateness", "1s", "--snapshot-every", "200ms", "--no-summaries"]
-    return lambda *more: start(*run, *flags, *more)
+    """Starts a run on a topic in which a ferry ran aground some minutes ago, and is still news."""
+
+    def topictrace(*more, minutes_ago=4):
+        if not broker.messages(topic):
+            now = int(time.time()) * 1000
+            broker.produce(topic, with_a_story(now - minutes_ago * MINUTE, until=now))
+        run = [sys.executable, "-m", "topictrace", "run", broker.url(topic), *broker.flags]
+        return start(*run, "--window", "1m", "--snapshot-every", "200ms", "--no-summaries", *more)
+
+    topic = broker.new_topic(1)
+    return topictrace
 
 
 def answers(url):
@@ -84,6 +86,7 @@ def start_prometheus(start, folder, alertmanager, target):
 
 def selectors_without_series(prometheus):
     queries = " ".join([*RULES.values(), *QUERIES]).replace("$job", "topictrace")
+    queries = re.sub(r'type="(split|surge)"', 'type="emerge"', queries)  # the one that was raised
     selectors = set(re.findall(r"\b(?:topictrace_\w+|process_\w+|up)(?:\{.*?\})?", queries))
     assert len(selectors) > 20
     api = f"http://{prometheus}/api/v1/query"
@@ -104,7 +107,7 @@ def test_an_emerge_goes_from_the_broker_through_prometheus_and_alertmanager(
     run = topictrace("--listen", listen)
 
     eventually(lambda: "TopictraceStrongEmerge" in paged(receiver) or run.poll(), PATIENCE)
-    assert paged(receiver)["TopictraceStrongEmerge"]["status"] == "firing"
+    assert paged(receiver)["TopictraceStrongEmerge"]["labels"]["alert_id"]
     assert all(answers(f"http://{listen}/{page}") for page in ("", "healthz", "readyz"))
     metrics = requests.get(f"http://{listen}/metrics").text
     assert 'topictrace_stage_seconds_total{stage="tag"}' in metrics
@@ -119,8 +122,7 @@ def test_an_alert_outlives_a_dead_receiver_and_a_kill(topictrace, start, receive
     receiver.answer = lambda body: (503, {})
     run = topictrace("--webhook", receiver.url, "--out", "out")
     eventually(lambda: receiver.requests or run.poll(), PATIENCE)
-    # The stream goes on to its last window meanwhile.
-    eventually(lambda: len((tmp_path / "out/windows.jsonl").read_text().splitlines()) >= 9)
+    eventually(lambda: len(records(tmp_path / "out", "windows")) >= 73)  # it goes on meanwhile
     run.kill()
     run.wait()
 
@@ -132,3 +134,13 @@ def test_an_alert_outlives_a_dead_receiver_and_a_kill(topictrace, start, receive
     story = eventually(lambda: paged(receiver))["TopictraceStory"]
     assert story["labels"]["alert_id"] == owed
     assert "Gannet" in story["annotations"]["description"]
+
+
+def test_a_story_that_began_during_downtime_and_goes_on_pages_once(topictrace, receiver, tmp_path):
+    for _ in range(2):
+        run = topictrace("--webhook", receiver.url, "--out", "out", "--until-end", minutes_ago=75)
+        assert run.wait(PATIENCE) == 0
+
+    (alert,) = receiver.taken()
+    assert alert == records(tmp_path / "out", "alerts")[0]
+    assert "Gannet" in alert["examples"][0]["text"]

@@ -1,10 +1,14 @@
 import base64
 import socket
+import ssl
+import threading
 import time
+from contextlib import suppress
 from email.utils import formatdate
 
 import msgspec
 import pytest
+import trustme
 
 from tests.operations.support import alert
 from topictrace_connectors.notify.receivers import Receiver, Undelivered
@@ -55,8 +59,9 @@ def test_alertmanager_gets_posts_in_annotations_only(receiver, path):
 
 def test_a_malformed_answer_does_not_put_the_address_in_the_log(receiver, caplog):
     receiver.answer_first((200, {"not a header": "x"}))
-    send("webhook", f"{receiver.url}/s3cret")
-    assert "s3cret" not in caplog.text
+    with caplog.at_level("DEBUG"), pytest.raises(Undelivered, match="malformed") as failure:
+        send("webhook", f"{receiver.url}/s3cret")
+    assert "s3cret" not in caplog.text + str(failure.value)
 
 
 def test_a_redirect_is_not_a_delivery(receiver):
@@ -90,3 +95,45 @@ def test_silence_and_refusal_are_explained_without_the_address():
         mute.listen()
         with pytest.raises(Undelivered, match=r"^no answer in 0.1 s$"):
             send("slack", url, timeout=0.1)
+
+
+def test_an_answer_that_drips_meets_the_deadline():
+    def drip():
+        with server.accept()[0] as connection, suppress(OSError):
+            connection.send(b"HTTP/1.1 200 OK\r\nSlow: ")
+            for _ in range(3000):
+                connection.send(b"a")
+                time.sleep(0.02)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        (dripping := threading.Thread(target=drip)).start()
+        with pytest.raises(Undelivered, match=r"^no answer in 1 s$"):
+            send("webhook", f"http://127.0.0.1:{server.getsockname()[1]}", timeout=1)
+        dripping.join(30)
+        assert not dripping.is_alive()  # so the connection was closed
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [(b"channel_is_archived", " (channel_is_archived)"), (b"secret", ""), (b"No /secret", "")],
+)
+def test_slacks_name_for_a_failure_is_shown_but_never_the_address(receiver, body, shown):
+    receiver.answer_first((410, {}, body))
+    with pytest.raises(Undelivered) as failure:
+        send("slack", f"{receiver.url}/secret")
+    assert str(failure.value) == f"it answered HTTP 410{shown}"
+
+
+def test_a_private_authority_is_trusted_only_if_it_is_named(receiver, tmp_path, monkeypatch):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    accept = receiver.get_request
+    receiver.get_request = lambda: (tls.wrap_socket(accept()[0], server_side=True), ("", 0))
+    url = receiver.url.replace("http", "https")
+
+    with pytest.raises(Undelivered, match="TLS certificate"):
+        send("webhook", url)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    send("webhook", url)
+    assert len(receiver.taken()) == 1

@@ -108,7 +108,9 @@ RECEIVERS = [
     Flag("--alertmanager URL", "notify.alertmanager", "to this Alertmanager", repeats=True),
 ]
 MAX_AGE = Flag(
-    "--max-alert-age SPAN", "notify.max_age", "send none on older windows; 0 for all (default: 1h)"
+    "--max-alert-age SPAN",
+    "notify.max_age",
+    "older alerts page only if their stories go on; 0 for all (default: 1h)",
 )
 
 CLIENT = Flag("--kafka KEY=VALUE", "kafka.client", "a kafka-python setting", repeats=True)

@@ -4,6 +4,7 @@ import pickle
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Self
@@ -16,6 +17,7 @@ from topictrace_dataflow.placement import MAX_WORKERS
 
 # -P keeps a user's own file, such as dataflow.py, from being imported in place of a library.
 _PEER = sys.executable, "-P", "-c", "from topictrace.runner.peer import main; main()"
+_NAME_PATIENCE = 120  # seconds
 
 
 def addresses_of(settings: RunSettings) -> list[str]:
@@ -32,6 +34,20 @@ def addresses_of(settings: RunSettings) -> list[str]:
     with ExitStack() as stack:
         servers = [socket.create_server(("127.0.0.1", 0)) for _ in range(settings.processes)]
         return [f"127.0.0.1:{stack.enter_context(server).getsockname()[1]}" for server in servers]
+
+
+def await_name(address: str) -> None:
+    """A new pod's name takes a while to reach DNS, and Bytewax looks up its own only once."""
+    (host, port), deadline = split_address(address), time.monotonic() + _NAME_PATIENCE
+    while True:
+        try:
+            socket.getaddrinfo(host, port)
+            return
+        except socket.gaierror as error:
+            if time.monotonic() > deadline:
+                own = f"This process's own name in --peers, {host},"
+                raise TopictraceError(f"{own} does not resolve: {error.strerror}.") from None
+            time.sleep(1)
 
 
 class LocalPeers:

@@ -125,6 +125,27 @@ def stop_on_signal(control: Control) -> Iterator[None]:
 
 
 @contextmanager
+def fail_with_any_thread(control: Control) -> Iterator[None]:
+    """A thread that dies, ours or a library's, would leave the run waiting for it in silence.
+
+    Threads that were there before are the caller's own business.
+    """
+    before, others = threading.excepthook, set(threading.enumerate())
+
+    def fail(death: threading.ExceptHookArgs) -> None:
+        before(death)
+        if death.thread and death.thread not in others:
+            problem = f"The thread {death.thread.name!r} died of {death.exc_type.__name__}."
+            control.failure = control.failure or TopictraceError(problem)
+
+    threading.excepthook = fail
+    try:
+        yield
+    finally:
+        threading.excepthook = before
+
+
+@contextmanager
 def cheap_collections() -> Iterator[None]:
     """Spare the garbage collector all that was loaded before the flow, and let it run often.
 

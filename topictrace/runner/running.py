@@ -8,8 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
-from topictrace.runner.cluster import LocalPeers, addresses_of
-from topictrace.runner.engine import cheap_collections, execute, flow_settings, stop_on_signal
+from topictrace.runner.cluster import LocalPeers, addresses_of, await_name
+from topictrace.runner.engine import (
+    cheap_collections,
+    execute,
+    fail_with_any_thread,
+    flow_settings,
+    stop_on_signal,
+)
 from topictrace.runner.feeds import STREAM_WINDOW, Opened, open_feed
 from topictrace.runner.peer import run_peer
 from topictrace.settings import RunSettings
@@ -40,6 +46,8 @@ def run(settings: RunSettings, listeners: Sequence[Listener] = ()) -> Run:
     """
     record = Run(version("topictrace"), FORMAT, settings.describe(), Counts())
     addresses = addresses_of(settings)
+    if settings.peers:
+        await_name(settings.peers[settings.process_id or 0])
     if settings.process_id:
         steps = flow_settings(settings, settings.window or STREAM_WINDOW)
         run_peer(steps, settings.snapshot_every, addresses, settings.process_id, listeners)
@@ -47,6 +55,7 @@ def run(settings: RunSettings, listeners: Sequence[Listener] = ()) -> Run:
 
     control = Control(max(1, len(addresses)))
     with ExitStack() as stack:
+        stack.enter_context(fail_with_any_thread(control))
         peers = stack.enter_context(LocalPeers(settings.processes - 1))
         stack.enter_context(cheap_collections())
         opened = open_feed(settings, stack)

@@ -8,13 +8,16 @@ from threading import Event, Thread
 from topictrace_connectors.metrics import Metrics
 from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.notify.outbox import Outbox
-from topictrace_connectors.notify.receivers import Receiver, Undelivered, receivers_of
+from topictrace_connectors.notify.receivers import FIRES_FOR, Receiver, Undelivered, receivers_of
+from topictrace_connectors.notify.triage import Triage
 from topictrace_connectors.options import format_duration
 from topictrace_core.output import Output
+from topictrace_core.records import Alert
 
 FIRST_RETRY = 0.5  # seconds, doubled with each failure in a row
 LAST_RETRY = 60.0
 LONGEST_PAUSE = 6 * 3600  # that a receiver can ask for
+REPEAT_EVERY = 60.0  # Alertmanager keeps no alerts over a restart, and expects them again
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +26,11 @@ class Notifier:
     """Delivery is at least once: an alert is on disk before the flow moves on, and stays there
     until its receiver has taken it."""
 
-    def __init__(self, options: NotifyOptions, folder: Path | None, metrics: Metrics) -> None:
+    def __init__(
+        self, options: NotifyOptions, folder: Path | None, metrics: Metrics, lateness: int = 0
+    ) -> None:
         self._options, self._folder, self._metrics = options, folder, metrics
+        self._triage = Triage(options.max_age, lateness)
         self._outbox: Outbox | None = None
         self._couriers: list[_Courier] = []
         self._told_of_old_alerts = False
@@ -34,19 +40,29 @@ class Notifier:
         for courier in self._couriers:
             if courier.error:
                 raise courier.error
-        if fresh := list(filter(self._options.is_fresh, output.alerts)):
-            outbox.add(fresh)
+        if news := self._news(output, outbox):
+            outbox.add(news)
+            self._metrics.announce(news)
             for courier in self._couriers:
                 courier.wake.set()
         if output.deleted:
             outbox.remove_posts(set(output.deleted))
-        if len(fresh) < len(output.alerts) and not self._told_of_old_alerts:
-            self._told_of_old_alerts = True
-            log.warning(
-                "Alerts on windows that ended over %s ago are written but not sent to receivers "
-                "(--max-alert-age 0 sends them).",
-                format_duration(self._options.max_age),
-            )
+
+    def _news(self, output: Output, outbox: Outbox) -> list[Alert]:
+        """Fresh alerts, and old ones whose stories prove to be going on."""
+        fresh = list(filter(self._triage.is_fresh, output.alerts))
+        if len(fresh) < len(output.alerts):
+            outbox.hold([alert for alert in output.alerts if alert not in fresh])
+            if self._couriers and not self._told_of_old_alerts:
+                self._told_of_old_alerts = True
+                log.warning(
+                    "Alerts from over %s ago are written, but are sent to receivers only if their"
+                    " stories are still going on (--max-alert-age 0 sends them all).",
+                    format_duration(self._options.max_age),
+                )
+        going_on = {topic.topic for topic in output.topics if self._triage.is_going_on(topic)}
+        going_on -= {topic for alert in fresh for topic in alert.topics}
+        return (outbox.held(going_on) if going_on else []) + fresh
 
     def _open(self) -> Outbox:
         # Not before the first output: only then is the state folder known to be this run's own.
@@ -81,6 +97,7 @@ class _Courier(Thread):
         self._receiver, self._outbox, self._metrics = receiver, outbox, metrics
         self._stopping = False
         self._backoff = FIRST_RETRY
+        self._repeat_at = 0.0
         self.wake = Event()
         self.error: Exception | None = None
 
@@ -100,12 +117,12 @@ class _Courier(Thread):
         """Returns the seconds until there is more to do, or None if that takes a new alert."""
         key, kind = self._receiver.key, self._receiver.kind
         if not (owed := self._outbox.next(key)):
-            return None
+            return self._repeat() if self._receiver.keeps_firing else None
         alert, not_before = owed
         if (pause := not_before - time.time()) > 0:
             return pause
         try:
-            self._receiver.send(alert)
+            self._receiver.send(alert, now := time.time())
         except Undelivered as failure:
             asked = min(failure.retry_after, LONGEST_PAUSE)
             self._outbox.failed(key, alert, not_before=time.time() + asked, refused=failure.refused)
@@ -116,7 +133,20 @@ class _Courier(Thread):
                 *(alert.id, self._receiver, failure, pause),
             )
             return pause
-        self._outbox.delivered(key, alert)
+        self._outbox.delivered(key, alert, now, fires=self._receiver.keeps_firing)
         self._metrics.count_attempt(kind, delivered=True)
         self._backoff = FIRST_RETRY
         return 0
+
+    def _repeat(self) -> float:
+        if time.monotonic() >= self._repeat_at:
+            self._repeat_at = time.monotonic() + REPEAT_EVERY
+            try:
+                if firing := self._outbox.firing(self._receiver.key, time.time() - FIRES_FOR):
+                    self._receiver.repeat(firing)
+            except Undelivered as failure:
+                self._metrics.count_attempt(self._receiver.kind, delivered=False)
+                log.warning(
+                    "The firing alerts did not reach %s again: %s.", self._receiver, failure
+                )
+        return max(0, self._repeat_at - time.monotonic())

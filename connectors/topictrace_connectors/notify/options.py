@@ -1,9 +1,6 @@
 """Who is told about alerts."""
 
-from datetime import UTC, datetime
-
 from topictrace_connectors.options import Duration, Secret, is_web_address
-from topictrace_core.records import Alert
 from topictrace_core.settings import Settings
 
 
@@ -11,8 +8,8 @@ class NotifyOptions(Settings, frozen=True, kw_only=True):
     webhook: tuple[Secret, ...] = ()  # addresses that take the alert record as JSON
     slack: tuple[Secret, ...] = ()  # Slack's incoming webhooks, or others in that format
     alertmanager: tuple[Secret, ...] = ()  # base addresses, such as http://127.0.0.1:9093
-    timeout: Duration = 10_000
-    max_age: Duration = 3_600_000  # an alert on an older window pages nobody; 0 for no limit
+    timeout: Duration = 10_000  # for a whole delivery
+    max_age: Duration = 3_600_000  # an older alert pages only if its story goes on; 0 for no limit
 
     def __post_init__(self) -> None:
         if not self.timeout:
@@ -31,8 +28,3 @@ class NotifyOptions(Settings, frozen=True, kw_only=True):
     @property
     def has_receivers(self) -> bool:
         return any(self.addresses.values())
-
-    def is_fresh(self, alert: Alert) -> bool:
-        """Whether the alert is news, as opposed to something found while catching up."""
-        age = datetime.now(UTC) - datetime.fromisoformat(alert.window_end)
-        return not self.max_age or age.total_seconds() * 1000 <= self.max_age

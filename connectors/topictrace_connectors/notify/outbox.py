@@ -1,4 +1,4 @@
-"""Which alerts each receiver is still owed, on disk."""
+"""Which alerts each receiver is still owed, and which are held back as old, on disk."""
 
 import sqlite3
 import time
@@ -9,25 +9,29 @@ from threading import Lock
 
 import msgspec
 
+from topictrace_connectors.disk import keep_private
+from topictrace_connectors.notify.triage import raised_at
 from topictrace_core.errors import TopictraceError
 from topictrace_core.records import Alert
 
-FORMAT = 1
+FORMAT = 2  # it only adds to format 1
 _REMEMBERED_FOR = 30 * 86_400  # seconds in which a replay of a delivered alert is not sent again
+_HELD_FOR = 7 * 86_400
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS deliveries (
     receiver TEXT NOT NULL,
     id TEXT NOT NULL,
-    alert BLOB,  -- JSON, until it is delivered
+    alert BLOB,  -- JSON, until it is delivered and no longer fires
     delivered_at REAL,
     refusals INTEGER NOT NULL DEFAULT 0,
     not_before REAL NOT NULL DEFAULT 0,
     PRIMARY KEY (receiver, id)
 )"""
+_HELD = "CREATE TABLE IF NOT EXISTS held (topic TEXT PRIMARY KEY, raised_at REAL, alert BLOB)"
 _INDEX = "CREATE INDEX IF NOT EXISTS owed ON deliveries (receiver) WHERE alert IS NOT NULL"
 _ADD = "INSERT OR IGNORE INTO deliveries (receiver, id, alert) VALUES (?, ?, ?)"
-_OWED = "FROM deliveries WHERE receiver = ? AND alert IS NOT NULL"
+_OWED = "FROM deliveries WHERE receiver = ? AND alert IS NOT NULL AND delivered_at IS NULL"
 
 
 class Outbox:
@@ -36,28 +40,48 @@ class Outbox:
     def __init__(self, path: Path | None, receivers: Collection[str]) -> None:
         self._path, self._receivers = path, receivers
         self._lock = Lock()
+        if path:
+            keep_private(path)
         with self._explained():
             self._database = sqlite3.connect(path or ":memory:", check_same_thread=False)
         with self._transaction() as database:
             (found,) = database.execute("PRAGMA user_version").fetchone()
-            if found not in (0, FORMAT):
+            if found not in (0, 1, FORMAT):
                 raise TopictraceError(f"{path} has format {found}; this release reads {FORMAT}.")
-            for statement in (_SCHEMA, _INDEX, f"PRAGMA user_version = {FORMAT}"):
+            for statement in (_SCHEMA, _HELD, _INDEX, f"PRAGMA user_version = {FORMAT}"):
                 database.execute(statement)
             self._readdress(database)
 
     def _readdress(self, database: sqlite3.Connection) -> None:
         """What a receiver that is gone was owed goes to new ones, such as its corrected address."""
-        owed = "SELECT rowid, receiver, id, alert FROM deliveries WHERE alert IS NOT NULL"
+        owed = "SELECT rowid, receiver, id, alert FROM deliveries WHERE delivered_at IS NULL"
         for row, receiver, alert_id, alert in database.execute(owed + " ORDER BY rowid").fetchall():
             copies = [(new, alert_id, alert) for new in self._receivers]
             if receiver not in self._receivers and database.executemany(_ADD, copies).rowcount > 0:
                 database.execute("DELETE FROM deliveries WHERE rowid = ?", (row,))
 
+    def hold(self, alerts: list[Alert]) -> None:
+        """Keep each story's first old alert, in case the story turns out to be going on."""
+        since = time.time() - _HELD_FOR
+        recent = [alert for alert in alerts if raised_at(alert) > since]
+        rows = [(t, raised_at(a), msgspec.json.encode(a)) for a in recent for t in a.topics]
+        with self._transaction() as database:
+            database.execute("DELETE FROM held WHERE raised_at <= ?", (since,))
+            database.executemany("INSERT OR IGNORE INTO held VALUES (?, ?, ?)", rows)
+
+    def held(self, topics: Collection[str]) -> list[Alert]:
+        with self._transaction() as database:
+            rows = database.execute("SELECT topic, alert FROM held ORDER BY raised_at")
+            found = dict.fromkeys(alert for topic, alert in rows if topic in topics)
+            return [msgspec.json.decode(alert, type=Alert) for alert in found]
+
     def add(self, alerts: list[Alert]) -> None:
+        """Owe them to every receiver. What was held on their stories is then old news."""
         rows = [(key, a.id, msgspec.json.encode(a)) for a in alerts for key in self._receivers]
         with self._transaction() as database:
             database.executemany(_ADD, rows)
+            topics = [(topic,) for alert in alerts for topic in alert.topics]
+            database.executemany("DELETE FROM held WHERE topic = ?", topics)
             forget = time.time() - _REMEMBERED_FOR
             database.execute("DELETE FROM deliveries WHERE delivered_at < ?", (forget,))
 
@@ -68,23 +92,34 @@ class Outbox:
             row = database.execute(query, (receiver,)).fetchone()
             return (msgspec.json.decode(row[0], type=Alert), row[1]) if row else None
 
-    def delivered(self, receiver: str, alert: Alert) -> None:
-        self._update(receiver, alert.id, "alert = NULL, delivered_at = ?", time.time())
+    def delivered(self, receiver: str, alert: Alert, at: float, *, fires: bool) -> None:
+        changes = "delivered_at = ?" if fires else "delivered_at = ?, alert = NULL"
+        self._update(receiver, alert.id, changes, at)
+
+    def firing(self, receiver: str, since: float) -> list[tuple[Alert, float]]:
+        """The alerts that were delivered since then, each with when. Earlier ones are let go."""
+        with self._transaction() as database:
+            kept = "alert IS NOT NULL AND delivered_at"
+            database.execute(f"UPDATE deliveries SET alert = NULL WHERE {kept} < ?", (since,))
+            query = f"SELECT alert, delivered_at FROM deliveries WHERE receiver = ? AND {kept}"
+            rows = database.execute(query, (receiver,))
+            return [(msgspec.json.decode(alert, type=Alert), at) for alert, at in rows]
 
     def failed(self, receiver: str, alert: Alert, *, not_before: float, refused: bool) -> None:
         changes = "not_before = ?, refusals = refusals + ?"
         self._update(receiver, alert.id, changes, not_before, refused)
 
     def remove_posts(self, deleted: Collection[str]) -> None:
-        owed = "SELECT rowid, alert FROM deliveries WHERE alert IS NOT NULL"
         with self._transaction() as database:
-            for row, data in database.execute(owed).fetchall():
-                alert = msgspec.json.decode(data, type=Alert)
-                kept = [example for example in alert.examples if example.id not in deleted]
-                if kept != alert.examples:
-                    alert.examples = kept
-                    values = msgspec.json.encode(alert), row
-                    database.execute("UPDATE deliveries SET alert = ? WHERE rowid = ?", values)
+            for table in ("deliveries", "held"):
+                query = f"SELECT rowid, alert FROM {table} WHERE alert IS NOT NULL"
+                for row, data in database.execute(query).fetchall():
+                    alert = msgspec.json.decode(data, type=Alert)
+                    kept = [example for example in alert.examples if example.id not in deleted]
+                    if kept != alert.examples:
+                        alert.examples = kept
+                        values = msgspec.json.encode(alert), row
+                        database.execute(f"UPDATE {table} SET alert = ? WHERE rowid = ?", values)
 
     def waiting(self) -> int:
         with self._transaction() as database:

@@ -1,28 +1,26 @@
 """One attempt to hand one alert to one receiver, in the form that it expects."""
 
 import html
-import logging
 import re
-from collections.abc import Callable
+import time
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from urllib.parse import urlsplit
 
 import msgspec
-import requests
-from urllib3 import Retry
-from urllib3.exceptions import InvalidHeader
 
 from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.notify.wording import details, headline
 from topictrace_connectors.options import Secret
+from topictrace_connectors.web import NoAnswer, request
 from topictrace_core.records import Alert
 
 # An alert is a moment, but Alertmanager wants a span, long enough to outlast its grouping delays.
-_FIRES_FOR = timedelta(minutes=30)
+FIRES_FOR = 1800  # seconds
 
-logging.getLogger("urllib3").setLevel(logging.CRITICAL)  # its warnings quote the address
+_SLACK_ERROR = re.compile(rb"[a-z_]{1,60}")  # any other body might echo the address
 
 
 class Undelivered(Exception):
@@ -49,40 +47,49 @@ class Receiver:
         """Names the receiver in the outbox without giving its address away."""
         return sha256(f"{self.kind} {self.address.reveal()}".encode()).hexdigest()[:20]
 
-    def send(self, alert: Alert) -> None:
-        try:
-            response = requests.post(
-                self._url(),
-                data=msgspec.json.encode(_BODIES[self.kind](alert)),
-                headers={"Content-Type": "application/json", "Idempotency-Key": alert.id},
-                timeout=self.timeout,
-                allow_redirects=False,  # a redirected POST becomes a GET, and looks delivered
-                stream=True,  # the answer's body is never read
-            )
-        except (OSError, ValueError) as error:
-            raise Undelivered(self._cause(error)) from None
-        with response:
-            if not 200 <= response.status_code < 300:
-                raise Undelivered(
-                    f"it answered HTTP {response.status_code}",
-                    retry_after=_retry_after(response),
-                    refused=response.status_code in (400, 413, 422),
-                )
+    @property
+    def keeps_firing(self) -> bool:
+        return self.kind == "alertmanager"
 
-    def _url(self) -> str:
+    def send(self, alert: Alert, now: float | None = None) -> None:
+        body: object = alert
+        if self.kind == "slack":
+            body = _for_slack(alert)
+        elif self.kind == "alertmanager":
+            body = [_for_alertmanager(alert, now or time.time())]
+        self._post(body, {"Idempotency-Key": alert.id})
+
+    def repeat(self, firing: list[tuple[Alert, float]]) -> None:
+        """Send alerts to Alertmanager again, each with the moment at which it began to fire."""
+        self._post([_for_alertmanager(alert, since) for alert, since in firing], {})
+
+    def _post(self, body: object, headers: dict[str, str]) -> None:
+        try:
+            answer = request(
+                "POST",
+                self._url(),
+                self.timeout,
+                read=100 if self.kind == "slack" else 0,
+                content=msgspec.json.encode(body),
+                headers=headers | {"Content-Type": "application/json"},
+            )
+        except NoAnswer as error:
+            raise Undelivered(str(error)) from None
+        if not 200 <= answer.status < 300:  # a redirected POST would become a GET
+            named = _SLACK_ERROR.fullmatch(answer.body.strip())
+            cause = named[0].decode() if named else ""
+            cause = f" ({cause})" if cause not in self.address.reveal() else ""
+            raise Undelivered(
+                f"it answered HTTP {answer.status}{cause}",
+                retry_after=_retry_after(answer.headers.get("Retry-After", "")),
+                refused=answer.status in (400, 413, 422),
+            )
+
+    def _url(self) -> Secret:
         parts = urlsplit(self.address.reveal())
         if self.kind == "alertmanager" and not parts.path.endswith("/api/v2/alerts"):
             parts = parts._replace(path=parts.path.rstrip("/") + "/api/v2/alerts")
-        return parts.geturl()
-
-    def _cause(self, error: Exception) -> str:
-        if isinstance(error, requests.Timeout):
-            return f"no answer in {self.timeout:g} s"
-        if isinstance(error, requests.exceptions.SSLError):
-            return "its TLS certificate or handshake was not accepted"
-        if isinstance(error, requests.ConnectionError):
-            return "the connection failed"
-        return f"the request could not be made ({type(error).__name__})"
+        return Secret(parts.geturl())
 
 
 def receivers_of(options: NotifyOptions) -> list[Receiver]:
@@ -93,10 +100,13 @@ def receivers_of(options: NotifyOptions) -> list[Receiver]:
     ]
 
 
-def _retry_after(response: requests.Response) -> float:
+def _retry_after(header: str) -> float:
+    """It gives either seconds or a date."""
     try:
-        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    except (InvalidHeader, ValueError, OverflowError):
+        if header.strip().isdecimal():
+            return float(header)
+        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
+    except (ValueError, OverflowError):
         return 0
 
 
@@ -107,10 +117,9 @@ def _for_slack(alert: Alert) -> object:
     return {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
 
 
-def _for_alertmanager(alert: Alert) -> object:
+def _for_alertmanager(alert: Alert, since: float) -> object:
     # Its templates pass annotations on to Slack unescaped.
     inert = str.maketrans("<>", "‹›")
-    now = datetime.now(UTC)
     labels = {
         "alertname": "TopictraceStory",
         "severity": "warning",
@@ -123,13 +132,5 @@ def _for_alertmanager(alert: Alert) -> object:
         "description": details(alert).translate(inert),
         "topics": ", ".join(alert.topics).translate(inert),
     }
-    return [
-        {"labels": labels, "annotations": annotations, "startsAt": now, "endsAt": now + _FIRES_FOR}
-    ]
-
-
-_BODIES: dict[str, Callable[[Alert], object]] = {
-    "webhook": lambda alert: alert,
-    "slack": _for_slack,
-    "alertmanager": _for_alertmanager,
-}
+    start, end = (datetime.fromtimestamp(since + after, UTC) for after in (0, FIRES_FOR))
+    return {"labels": labels, "annotations": annotations, "startsAt": start, "endsAt": end}
