@@ -223,7 +223,10 @@ class Pacer:
         for name, clock in stream.clocks.items():
             if clock.newest != self._partitions[name].time:
                 self._partitions[name].move_to(clock.newest, now)
-                self._newest[name].append((clock.offset, clock.newest))
+                history = self._newest[name]
+                if history and history[-1][0] > clock.offset:  # the log was cut back
+                    history.clear()
+                history.append((clock.offset, clock.newest))
         if stream.front.time != self._front.time:
             self._front.move_to(stream.front.time, now)
             self._fronts.append((now, stream.front))

@@ -15,6 +15,7 @@ from kafka.errors import (
     KafkaConnectionError,
     KafkaError,
     KafkaTimeoutError,
+    NodeNotReadyError,
     RetriableError,
     SaslAuthenticationFailedError,
     UnknownBrokerIdError,
@@ -113,4 +114,6 @@ def explained(what: str) -> Iterator[None]:
 
 
 def cause_of(error: BaseException) -> str:
+    if isinstance(error, NodeNotReadyError):  # the library's word for a wait between attempts
+        return "no connection can be made"
     return " ".join((str(error) or type(error).__name__).split()).rstrip(".")

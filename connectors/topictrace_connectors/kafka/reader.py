@@ -1,8 +1,10 @@
 """Kafka topics as a feed."""
 
 import logging
+from bisect import bisect_right
 from collections import deque
 from contextlib import ExitStack, closing, suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -222,7 +224,8 @@ class KafkaFeed(Feed):
         return self._pacer.marks(empty, self._ends_at(now - idle), urgent=urgent)
 
     def _ends_at(self, moment: int) -> dict[str, int]:
-        return next((ends for at, ends in reversed(self._ends) if at <= moment), {})
+        after = bisect_right(self._ends, moment, key=itemgetter(0))
+        return self._ends[after - 1][1] if after else {}
 
     def _decide(self, marks: list[Mark]) -> list[Chunk]:
         if not marks:
