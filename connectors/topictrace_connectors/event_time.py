@@ -36,6 +36,7 @@ LATENESS = 20_000  # the defaults
 MAX_DELAY = 86_400_000
 
 QUORUM, RECENT = 25, 100  # posts
+_LEAP = MAX_DELAY  # to follow a stray that is further ahead would make the stream late
 _NOTICE_AHEAD = 3_600_000  # how far a delete notice may be dated after its partition's time
 
 
@@ -88,6 +89,7 @@ class StreamTime(Struct):
     clocks: dict[str, Clock] = field(default_factory=dict)
     recent: dict[str, Array] = field(default_factory=dict)  # each partition's last dates
     front: Front = Front()
+    front_is_firm: bool = False
 
     def __post_init__(self) -> None:
         if self.front.time == NEVER:  # as in a state of format 1
@@ -106,7 +108,6 @@ class StreamTime(Struct):
         given = np.array([post.time for post in posts], np.int64)
         is_post = np.array([post.kind is not PostKind.DELETION for post in posts], bool)
         dates = np.minimum(given, arrivals)
-        had_quorum = any(each.newest != NEVER for each in self.clocks.values())
 
         # The partition's state as each row finds it, and then after the last row.
         before = np.concatenate([[0], np.cumsum(is_post)])
@@ -124,8 +125,8 @@ class StreamTime(Struct):
             times = np.where(is_post, times, notices)
         if (kept := is_post & ~late).any():
             self.latest = max(self.latest, int(times[kept].max()))
-            current = dates[kept & (dates == given) & (dates >= now - lateness)]
-            self._move_front(dates[kept], current, now, lateness, max_delay, had_quorum)
+            current = dates[kept & (dates == given) & (dates >= now - lateness)].max(initial=NEVER)
+            self._move_front(dates[kept], int(current), now, lateness)
         if delayed.any() and (traced_at := int(times[delayed].max())) >= self.front.time:
             self.front = Front(traced_at + lateness, now)  # so that these are traced as they come
 
@@ -157,29 +158,36 @@ class StreamTime(Struct):
         reached = np.partition(sliding_window_view(series, RECENT), -QUORUM)[:, -QUORUM]
         return np.maximum(np.maximum.accumulate(reached), self.clocks[name].newest)
 
-    def _move_front(
-        self, dates: Array, current: Array, now: int, lateness: int, max_delay: int, firm: bool
-    ) -> None:
+    def _move_front(self, dates: Array, current: int, now: int, lateness: int) -> None:
         """A date is a stray if neither the posts before it nor the wall clock can explain it.
 
-        `current` are the dates that are of this moment. A front that is not `firm` was a guess.
+        `current` is the newest that is of this moment, which a stream of today may follow.
         """
-        leader = max(self.recent, key=lambda name: self.clocks[name].newest)
-        newest, everything = self.clocks[leader].newest, np.concatenate([*self.recent.values()])
-        sample = everything if newest == NEVER else self.recent[leader]
-        sample = np.sort(sample[sample != NEVER])[::-1]
-        rank = min(QUORUM - 1, len(sample) // 2)
-        base, older = int(sample[rank]), int(sample[min(2 * rank + 1, len(sample) - 1)])
-        reach = base + 3 * (base - older)  # the newer posts may be three times as sparse
-        found = max(base, newest, self.front.time if firm else NEVER)
-        if firm:
+        sample = np.sort(np.concatenate([*self.recent.values()]))
+        sample = sample[sample != NEVER]
+        found, reach = _reach(sample, max(c.newest for c in self.clocks.values()))
+        if self.front_is_firm:
+            found = max(found, self.front.time)
             reach = max(reach, self.front.time + now - self.front.read_at)
-        candidates = np.concatenate([dates, everything])
+        self.front_is_firm = len(sample) >= 2 * QUORUM  # until then it is a guess, and may go back
+        if found >= now - _LEAP:
+            found = max(found, current)
+            reach = reach if self.front_is_firm else now
+        candidates = np.concatenate([dates, sample])
         found = int(candidates[candidates <= reach + lateness].max(initial=found))
-        if found >= now - max_delay:  # to follow a live post can then make no other late
-            found = int(current.max(initial=found))
         if found != self.front.time:
             self.front = Front(found, now)
+
+
+def _reach(dates: Array, newest: int) -> tuple[int, int]:
+    """Of sorted dates, one that enough posts have reached, and how far the rest may be past it."""
+    sure = max(newest, int(dates[(len(dates) - 1) // 2]))
+    if len(leaps := np.flatnonzero((np.diff(dates) > _LEAP) & (dates[1:] > sure))):
+        dates = dates[: leaps[0] + 1]
+    rank = min(max(QUORUM, len(dates) // 8), len(dates) // 2 + 1)
+    base, older = int(dates[-rank]), int(dates[-min(2 * rank, len(dates))])
+    sure = max(sure, base)
+    return sure, min(sure + 3 * (base - older), int(dates[-1]))  # they may be thrice as sparse
 
 
 def _notice_times(dates: Array, watermarks: Array, newest: Array, previous: Array) -> Array:
@@ -214,12 +222,13 @@ class Pacer:
         self._partitions: dict[str, _Progress] = defaultdict(_Progress)
         self._newest: dict[str, deque[tuple[int, int]]] = defaultdict(deque)  # by offset
         self._front = _Progress()
-        self._fronts: deque[tuple[int, Front]] = deque()  # by when they were noted
-        self._settled, self._settled_front = NEVER, Front()  # `newest` and the front, `idle` ago
+        self._history: deque[tuple[int, Front, int]] = deque()  # when, the front, and `latest`
+        self._settled = self._settled_latest = NEVER  # the greatest `newest` and `latest`,
+        self._settled_front = Front()  # and the front, as they were `idle` ago
         self._marked: dict[str, int] = {}  # sent, and perhaps not yet applied
 
     def note(self, stream: StreamTime) -> None:
-        self._stream, now = stream, self._now()
+        before, self._stream, now = self._stream, stream, self._now()
         for name, clock in stream.clocks.items():
             if clock.newest != self._partitions[name].time:
                 self._partitions[name].move_to(clock.newest, now)
@@ -229,9 +238,10 @@ class Pacer:
                 history.append((clock.offset, clock.newest))
         if stream.front.time != self._front.time:
             self._front.move_to(stream.front.time, now)
-            self._fronts.append((now, stream.front))
-        while self._fronts and self._fronts[0][0] <= now - self._idle:
-            self._settled_front = self._fronts.popleft()[1]
+        if (stream.front, stream.latest) != (before.front, before.latest):
+            self._history.append((now, stream.front, stream.latest))
+        while self._history and self._history[0][0] <= now - self._idle:
+            _, self._settled_front, self._settled_latest = self._history.popleft()
 
     def marks(
         self,
@@ -277,9 +287,11 @@ class Pacer:
         front, now = self._settled_front, self._now()
         if not NEVER < front.time <= self._stream.front.time:  # the first guess was too far ahead
             return NEVER
-        silence, end = now - front.read_at, window_end(front.time, self._window)
+        silence = now - front.read_at
         reached = front.time + silence - self._lateness
+        # A stray's window is closed too, once the clock has brought the stream that far.
+        last = self._settled_latest if self._settled_latest <= reached else front.time
         was_load = self._front.gained_at >= front.read_at - self._idle
         if was_load and front == self._stream.front and silence >= self._lateness:
-            reached = end  # at that pace, the rest of the window would have come by now
-        return min(reached, end, now - self._lateness)
+            reached = max(reached, window_end(front.time, self._window))  # as its pace would have
+        return min(reached, window_end(max(last, front.time), self._window), now - self._lateness)

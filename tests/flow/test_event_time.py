@@ -114,6 +114,17 @@ def test_a_few_posts_do_not_move_the_time_of_a_replay(ahead, arrival, count):
     assert len(timeline.released) == len(feed)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_replay_in_which_one_post_in_eight_is_months_ahead_loses_nothing(seed):
+    pick = random.Random(seed)
+    ahead = [pick.randrange(30 * DAY, YEAR) * (n % 8 == 7) for n in range(400)]
+    feed = [(n, pick.choice("ab"), at(n + ahead[n] - 2 * YEAR, f"post {n}")) for n in range(400)]
+
+    timeline = Timeline("a", "b", "c").play(feed, 500)
+
+    assert len(timeline.released) == 350 and timeline.counts.late == timeline.counts.delayed == 0
+
+
 def test_a_real_gap_in_a_backlog_is_followed():
     timeline = Timeline("a")
 
@@ -225,3 +236,27 @@ def test_posts_are_released_at_every_step_and_window_end():
     timeline = Timeline("a").play(steady(400), 400)
 
     assert [*map(seconds, timeline.watermarks)][-30:] == [*range(80, 380, 10)]
+
+
+def test_a_gap_in_a_backlog_is_followed_when_no_one_partition_has_a_quorum_after_it():
+    dates = [*range(240), *range(5000, 5080)]
+    backlog = [(0, "abcdefgh"[n % 8], at(date - YEAR)) for n, date in enumerate(dates)]
+
+    assert len(Timeline(*"abcdefgh").play(backlog, 60).released) == len(backlog)
+
+
+def test_a_stray_on_a_quiet_feed_is_traced_when_its_time_comes():
+    feed = merged(steady(100, behind=YEAR), strays(100, 1000 - YEAR, 1))
+
+    assert 1000 < Timeline("a").play(feed, 1100).released_at["stray 0"] <= 1000 + SOON
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_sparse_and_ragged_live_feed_waits_no_longer_than_its_posts_are_behind(seed):
+    pick, second, feed = random.Random(seed), 0, []
+    for number in range(70):
+        second += round(pick.expovariate(1 / 40))
+        error = pick.choice([0, 0, 0, -15, -60, 720]) * pick.random()
+        feed.append((second, pick.choice("abcdefgh"), at(round(second + error), f"post {number}")))
+
+    assert max(waits(Timeline(*"abcdefgh").play(feed, second + 200), feed)) <= SOON + 60
