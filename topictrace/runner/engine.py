@@ -30,6 +30,7 @@ def flow_settings(settings: RunSettings, window: int) -> FlowSettings:
     return FlowSettings(
         window=window,
         lateness=settings.lateness,
+        max_delay=settings.max_delay,
         tagger=settings.tagger,
         method=settings.method,
         alerts=settings.alerts,
@@ -121,6 +122,27 @@ def stop_on_signal(control: Control) -> Iterator[None]:
     finally:
         for number, handler in zip(numbers, before, strict=True):
             signal.signal(number, handler)
+
+
+@contextmanager
+def fail_with_any_thread(control: Control) -> Iterator[None]:
+    """A thread that dies, ours or a library's, would leave the run waiting for it in silence.
+
+    Threads that were there before are the caller's own business.
+    """
+    before, others = threading.excepthook, set(threading.enumerate())
+
+    def fail(death: threading.ExceptHookArgs) -> None:
+        before(death)
+        if death.thread and death.thread not in others:
+            problem = f"The thread {death.thread.name!r} died of {death.exc_type.__name__}."
+            control.failure = control.failure or TopictraceError(problem)
+
+    threading.excepthook = fail
+    try:
+        yield
+    finally:
+        threading.excepthook = before
 
 
 @contextmanager

@@ -1,10 +1,6 @@
 """Who is told about alerts."""
 
-from datetime import UTC, datetime
-from urllib.parse import urlsplit
-
-from topictrace_connectors.options import Duration, Secret
-from topictrace_core.records import Alert
+from topictrace_connectors.options import Duration, Secret, is_web_address
 from topictrace_core.settings import Settings
 
 
@@ -12,15 +8,15 @@ class NotifyOptions(Settings, frozen=True, kw_only=True):
     webhook: tuple[Secret, ...] = ()  # addresses that take the alert record as JSON
     slack: tuple[Secret, ...] = ()  # Slack's incoming webhooks, or others in that format
     alertmanager: tuple[Secret, ...] = ()  # base addresses, such as http://127.0.0.1:9093
-    timeout: Duration = 10_000
-    max_age: Duration = 3_600_000  # an alert on an older window pages nobody; 0 for no limit
+    timeout: Duration = 10_000  # for a whole delivery
+    max_age: Duration = 3_600_000  # an older alert pages only if its story goes on; 0 for no limit
 
     def __post_init__(self) -> None:
         if not self.timeout:
             raise ValueError("the timeout must be more than zero")
         for kind, addresses in self.addresses.items():
             for number, address in enumerate(addresses, 1):
-                if not _is_web_address(address.reveal()):
+                if not is_web_address(address.reveal()):
                     raise ValueError(
                         f"{kind} address {number} is not of the form http(s)://HOST[:PORT]/PATH"
                     )
@@ -32,17 +28,3 @@ class NotifyOptions(Settings, frozen=True, kw_only=True):
     @property
     def has_receivers(self) -> bool:
         return any(self.addresses.values())
-
-    def is_fresh(self, alert: Alert) -> bool:
-        """Whether the alert is news, as opposed to something found while catching up."""
-        age = datetime.now(UTC) - datetime.fromisoformat(alert.window_end)
-        return not self.max_age or age.total_seconds() * 1000 <= self.max_age
-
-
-def _is_web_address(address: str) -> bool:
-    try:
-        parts = urlsplit(address)
-        reachable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:  # its message may quote the address
-        return False
-    return reachable and address.isprintable() and " " not in address
