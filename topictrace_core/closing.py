@@ -32,7 +32,9 @@ def word_graph(window: ClosedWindow, method: Method) -> WordGraph:
     nodes, number = KeyIndex(), {name: number for number, name in enumerate(names)}
     nodes.add(keys)
     topic_of = np.array([number.get(name or "", NONE) for name in window.topic_of], np.int64)
-    uses = Sparse.of_labels(topic_of.repeat(np.diff(batch.offsets)), np.ones(len(batch.keys)), len(names))
+    uses = Sparse.of_labels(
+        topic_of.repeat(np.diff(batch.offsets)), np.ones(len(batch.keys)), len(names)
+    )
     users = uses.summed(nodes.find(batch.keys), graph.size).largest(np.ones(graph.size, np.int64))
     topics = [own[0] if own else None for own in users.cut([names[n] for n in users.columns])]
     edges = zip(graph.left.tolist(), graph.right.tolist(), graph.weights.tolist(), strict=True)

@@ -61,7 +61,9 @@ class Tracer:
         self._weighed, self._unweighed = [saved.weighed], [saved.unweighed]
         self._alerter = Alerter(rules, window, 0 if method.stories else _PAPER_WARM_UP, saved.log)
         tracker = StoryTracker if method.stories else ClusterTracker
-        self._follower: Follower = tracker(window, method, self._alerter, saved.follower, saved.weighed)  # type: ignore[arg-type]
+        self._follower: Follower = tracker(
+            window, method, self._alerter, saved.follower, saved.weighed
+        )  # type: ignore[arg-type]
         self._windows: list[ClosedWindow] = []
         self._alerts: list[Alert] = []
 

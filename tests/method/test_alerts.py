@@ -213,10 +213,14 @@ def test_the_cooldown_holds_back_a_second_surge(cooldown, surges):
 def test_rules(rules, told):
     feed = Feed(10).add("fire", range(5, 10), 40, FIRE).add("flood", [7], 20, FLOOD)
     traced = feed.add("vote", [8], 5, VOTE).trace(**rules)
-    assert [topics for _, _, topics in traced.alerts] == [[traced.topic(name, share=0.8)] for name in told]
+    assert [topics for _, _, topics in traced.alerts] == [
+        [traced.topic(name, share=0.8)] for name in told
+    ]
 
 
 def test_an_emerged_story_alerts_when_it_reaches_the_rules_size():
-    traced = Feed(10).add("fire", [5, 6], 20, FIRE).add("fire", [7, 8], 60, FIRE).trace(min_posts=50)
+    traced = (
+        Feed(10).add("fire", [5, 6], 20, FIRE).add("fire", [7, 8], 60, FIRE).trace(min_posts=50)
+    )
     assert [alert[:2] for alert in traced.alerts] == [(7, "emerge")]
     assert traced.raised[0].event == traced.events("emerge", traced.topic("fire"))[-1][1].id

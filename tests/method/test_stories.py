@@ -54,10 +54,17 @@ def test_one_shared_word_does_not_hide_a_new_story(seed, shared):
 def test_a_story_splits(seed):
     feed = Feed(12, seed=seed).add("both", range(4, 8), 40, FIRE, FLOOD)
     traced = feed.add("fire", range(8, 12), 25, FIRE).add("flood", range(8, 12), 15, FLOOD).trace()
-    both, fire, flood = traced.topic("both"), *(traced.topic(n, [10, 11]) for n in ("fire", "flood"))
+    both, fire, flood = (
+        traced.topic("both"),
+        *(traced.topic(n, [10, 11]) for n in ("fire", "flood")),
+    )
     assert traced.alerts == [(4, "emerge", [both]), (9, "split", [fire, flood])]
     ((_, event),) = traced.events("split")
-    assert (event.id, event.sources, event.targets) == (traced.raised[1].event, [both], [fire, flood])
+    assert (event.id, event.sources, event.targets) == (
+        traced.raised[1].event,
+        [both],
+        [fire, flood],
+    )
     assert {t.topic: t.parents for t in traced.windows[9].topics}[flood] == [both]
 
 

@@ -7,6 +7,7 @@ so it adds up for as long as the story stays above its usual rate.
 import numpy as np
 
 from topictrace_core.jit import Array, kernel
+from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import is_related
 from topictrace_core.stories.parameters import MINUTE
 from topictrace_core.stories.profiles import profile_of
@@ -31,7 +32,7 @@ def weigh(tables: Tables, number: int) -> None:
         grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.surge_rise)
         wanted = grade >= 1
     else:
-        past = _like_it(tables, number) - story.repeats, feed.texts, feed.span
+        past = _like_it(tables, number, rows) - story.repeats, feed.texts, feed.span
         grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.emerge_rise)
         if grade >= 1 and is_related(tables, number):
             grade = UNSURE
@@ -55,13 +56,27 @@ def sources_needed(tables: Tables) -> float:
 
 
 @kernel
-def _like_it(tables: Tables, number: int) -> float:
+def _like_it(tables: Tables, number: int, rows: Array) -> float:
     """The texts like a story's that the background has seen, going by its rarest leading term."""
-    story, texts = tables.stories[number], tables.feed[0].texts
+    story, posts, texts = tables.stories[number], tables.posts, tables.feed[0].texts
+    rarest, share = NONE, 1.0
     for entry in profile_of(tables, number):
-        if entry.count >= max(story.size / 4, 1.5):
-            frequency = tables.terms[entry.term].frequency
-            texts = min(texts, frequency * story.size / (entry.count - 0.5))
+        own = (entry.count - 0.5) / story.size
+        if (
+            entry.count >= max(story.size / 4, 1.5)
+            and tables.terms[entry.term].frequency < texts * own
+        ):
+            rarest, share, texts = entry.term, own, tables.terms[entry.term].frequency / own
+    # While a story is much of the feed, the texts that use its term elsewhere are not its past.
+    row = tables.feed[0].next - 1
+    for k in range(len(rows)):
+        if tables.feed[0].next - rows[k] > 8 * (k + 8):
+            break
+        for other in range(rows[k] + 1, row + 1):
+            if posts[other].original == other:
+                for use in range(posts[other].start, posts[other].stop):
+                    texts -= (tables.uses[use].term == rarest) / share
+        row = rows[k] - 1
     return float(texts)
 
 

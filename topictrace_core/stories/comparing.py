@@ -53,7 +53,11 @@ def _borrowed(tables: Tables, guest: int, host: int) -> float:
     for entry in profile_of(tables, guest):
         term, gain = terms[entry.term], entry.count * entry.gain
         if gain > 0 and term.weight > least_weight * term.frequency:
-            shared, whole, common = shared + gain * term.count, whole + gain, common + (term.count > 0)
+            shared, whole, common = (
+                shared + gain * term.count,
+                whole + gain,
+                common + (term.count > 0),
+            )
     for entry in profile_of(tables, host):
         terms[entry.term].count = 0
     # Two stories that begin together and overlap are seldom a coincidence.
@@ -102,4 +106,6 @@ def _fit_to(tables: Tables, guest: int, host: int) -> float:
 def _concurrency(tables: Tables, number: int) -> float:
     """(100π) ** γ: what is being talked about now is likelier to be the same matter."""
     feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
-    return float(np.exp(parameters.concurrency * log_prior(story, feed.age - story.age, feed, parameters)))
+    return float(
+        np.exp(parameters.concurrency * log_prior(story, feed.age - story.age, feed, parameters))
+    )

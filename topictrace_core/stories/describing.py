@@ -27,7 +27,13 @@ class Portraits:
     """
 
     def __init__(
-        self, memory: Memory, speller: Speller, rows: Array, story_of: Array, count: int, copies: Array
+        self,
+        memory: Memory,
+        speller: Speller,
+        rows: Array,
+        story_of: Array,
+        count: int,
+        copies: Array,
     ) -> None:
         self._memory, self._speller, self._count = memory, speller, count
         self._rows, self._story_of = rows, story_of

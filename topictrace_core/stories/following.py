@@ -43,7 +43,10 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
     post = posts[row]
     lapse = post.time - feed.time if feed.texts else 0
     feed.time, feed.span = post.time, feed.span + lapse
-    while row - feed.oldest > parameters.pool_size or post.time - posts[feed.oldest].time > parameters.horizon:
+    while (
+        row - feed.oldest > parameters.pool_size
+        or post.time - posts[feed.oldest].time > parameters.horizon
+    ):
         feed.oldest += 1
     post.original = row if post.deleted else _original(tables, row)
     is_text = post.original == row and not post.deleted

@@ -29,7 +29,7 @@ def background(term: Record, news: bool, feed: Record, parameters: Record) -> fl
 def term_gain(term: Record, share: float, news: bool, feed: Record, parameters: Record) -> float:
     """g: what a term adds to Λ for a story that has it in this share of its texts."""
     usual = background(term, news, feed, parameters)
-    if share <= usual:
+    if share <= usual * 4 / 3:  # a feed's own keywords are a little over their share in any story
         return 0.0
     weight = term.weight / max(term.frequency, 1e-9)
     ratio = np.log(1 + parameters.story_odds * share / usual)

@@ -100,7 +100,9 @@ class Lineage(Struct):
                 events += _going_on(story, terms, number in self.previous, span)
             strength = strength_of(sureness)
             if not story.origin or _stronger(strength, story.strength):
-                events.append(event_of("emerge", [], [story.id], as_x(sureness), span, not story.since))
+                events.append(
+                    event_of("emerge", [], [story.id], as_x(sureness), span, not story.since)
+                )
                 story.origin, story.strength = events[-1].id, strength
             story.since, story.terms = story.since or span.start, terms
         present = {number: self.stories[number].id for number, _, _ in featured}

@@ -28,7 +28,9 @@ class SavedMemory(Struct):
 
 
 class Memory:
-    def __init__(self, parameters: Parameters, chosen: UserSettings, saved: SavedMemory | None = None) -> None:
+    def __init__(
+        self, parameters: Parameters, chosen: UserSettings, saved: SavedMemory | None = None
+    ) -> None:
         self.parameters, self.horizon = parameters, chosen.horizon
         self.vocabulary, self._wordings = KeyIndex(), KeyIndex()
         self.posts: list[Post] = []  # one for each row of the table
@@ -98,7 +100,9 @@ class Memory:
         posts = self.tables.posts.take(rows)
         sizes = posts["stop"] - posts["start"]
         offsets = offsets_of(sizes)
-        uses = self.tables.uses.take((posts["start"] - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1]))
+        uses = self.tables.uses.take(
+            (posts["start"] - offsets[:-1]).repeat(sizes) + np.arange(offsets[-1])
+        )
         wordings, terms = posts["wording"], uses["term"]
         columns = self.vocabulary.keys[terms], uses["kinds"], uses["span"]
         shown = [self.posts[row] for row in rows.tolist()]
@@ -106,7 +110,9 @@ class Memory:
 
     def is_cluttered(self) -> bool:
         """Whether a sweep is worth its time: a third of the posts have left the pool."""
-        return bool(self.feed["oldest"] >= max(self.feed["posts"] / 3, self.parameters.pool_size / 50))
+        return bool(
+            self.feed["oldest"] >= max(self.feed["posts"] / 3, self.parameters.pool_size / 50)
+        )
 
     def sweep(self) -> None:
         """Drop what has left the pool, has ended, or is too rare."""

@@ -28,7 +28,9 @@ class Parameters(NamedTuple):
 
     # Birth, merging and splitting.
     min_texts: int = 3  # that a new story needs
-    same_story: float = 0.41  # σ: the similarity at which two stories merge. At a sixth, strands part.
+    same_story: float = (
+        0.41  # σ: the similarity at which two stories merge. At a sixth, strands part.
+    )
     concurrency: float = 0.19  # γ: how much more alike a story is for going on now
 
     # News.

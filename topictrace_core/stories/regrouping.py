@@ -109,7 +109,10 @@ def _try_split(tables: Tables, number: int) -> None:
     rows = latest_texts(posts, story, feed.oldest, parameters.sample_size)
     strands = find_strands(tables, rows, is_news(story))
     heir, longest, large = NONE, 0, 0
-    sizes, history = np.zeros(2 * parameters.sample_size, np.int64), np.zeros(2 * parameters.sample_size, np.int64)
+    sizes, history = (
+        np.zeros(2 * parameters.sample_size, np.int64),
+        np.zeros(2 * parameters.sample_size, np.int64),
+    )
     for text in range(len(rows)):
         if strands[text] != NONE:
             sizes[strands[text]] += 1
@@ -131,7 +134,10 @@ def _try_split(tables: Tables, number: int) -> None:
             # A strand that only came lately is a new story, which fell to this one by a word.
             if members[-1] <= rows[len(rows) * 3 // 4]:
                 branch.parent, branch.known, branch.told = story.number, story.known, story.known
-                branch.base_time, branch.base_clock = posts[members[-1]].time, posts[members[-1]].clock
+                branch.base_time, branch.base_clock = (
+                    posts[members[-1]].time,
+                    posts[members[-1]].clock,
+                )
                 branch.report, feed.reporting = SPLIT, True
     unindex(tables, number)
     story.latest, story.entries, story.size = NONE, 0, 0

@@ -17,7 +17,9 @@ class Sources(Struct):
 
     backed: dict[str, tuple[int, int]] = field(default_factory=dict)  # alerts, and the latest time
 
-    def count(self, texts: Sequence[Post], feed: Sequence[Post], wanted: float, share: float) -> float:
+    def count(
+        self, texts: Sequence[Post], feed: Sequence[Post], wanted: float, share: float
+    ) -> float:
         """The sources of `texts`, given a sample of the `feed` before them.
 
         An author counts once, and a text with no author as its own. A reply is talk about what was

@@ -17,7 +17,9 @@ from topictrace_core.stories.tables import Tables
 
 
 @kernel
-def cluster_texts(tables: Tables, rows: Array, news: bool, commonest: float) -> tuple[Array, Array, Array]:
+def cluster_texts(
+    tables: Tables, rows: Array, news: bool, commonest: float
+) -> tuple[Array, Array, Array]:
     """Each text's cluster or NONE, the graph's terms, and which of them each text holds.
 
     The graph is that of the first `sample_size` texts, and of the terms in at most the `commonest`
@@ -44,7 +46,11 @@ def cluster_texts(tables: Tables, rows: Array, news: bool, commonest: float) -> 
     for a in range(size):
         for b in range(a):
             if together[a, b] >= parameters.min_pair_posts:
-                counts = np.int64(together[a, b]), np.int64(together[a, a]), np.int64(together[b, b])
+                counts = (
+                    np.int64(together[a, b]),
+                    np.int64(together[a, a]),
+                    np.int64(together[b, b]),
+                )
                 left[edges], right[edges] = a, b
                 weights[edges] = edge_weight(*counts, texts, *rule)
                 edges += weights[edges] > 0
@@ -106,7 +112,9 @@ def find_strands(tables: Tables, rows: Array, news: bool) -> Array:
     gains, usual = np.zeros((count, count)), np.zeros(count)
     for strand in range(count):
         if sizes[strand]:
-            usual[strand] = _gains(tables, news, nodes, counts[strand], sizes[strand], gains[strand])
+            usual[strand] = _gains(
+                tables, news, nodes, counts[strand], sizes[strand], gains[strand]
+            )
     while True:
         guest, host, highest = NONE, NONE, tables.parameters[0].same_story / 6
         for a in range(count):
@@ -134,7 +142,9 @@ def find_strands(tables: Tables, rows: Array, news: bool) -> Array:
 
 
 @kernel
-def _gains(tables: Tables, news: bool, nodes: Array, counts: Array, size: float, gains: Array) -> float:
+def _gains(
+    tables: Tables, news: bool, nodes: Array, counts: Array, size: float, gains: Array
+) -> float:
     """Fill in the gains of a group's terms, and give its usual gain."""
     usual = 0.0
     for node in range(len(nodes)):

@@ -39,13 +39,17 @@ class Stories(Struct, tag=True):
 
 
 class StoryTracker:
-    def __init__(self, window: int, method: Method, alerter: Alerter, saved: Stories | None, batch: Batch) -> None:
+    def __init__(
+        self, window: int, method: Method, alerter: Alerter, saved: Stories | None, batch: Batch
+    ) -> None:
         self._window, self._state = window, saved or Stories()
         state, (parameters, chosen) = self._state, parameters_for(window, method, alerter.rules)
         self._memory, state.memory = Memory(parameters, chosen, state.memory), None
         self._memory.posts += batch.posts
         self._lineage = state.lineage
-        self._reporter = Reporter(self._memory, state.lineage, state.sources, state.speller, alerter)
+        self._reporter = Reporter(
+            self._memory, state.lineage, state.sources, state.speller, alerter
+        )
         self._kind_weights = by_kind(
             {
                 TermKind.NAME: 1.0,
@@ -110,7 +114,10 @@ class StoryTracker:
 
         That is its host, unless an alert or an event of this window names the story itself.
         """
-        lineage, numbers, hosts = self._lineage, *(self._memory.stories[f] for f in ("number", "host"))
+        lineage, numbers, hosts = (
+            self._lineage,
+            *(self._memory.stories[f] for f in ("number", "host")),
+        )
         heirs, guests = np.arange(len(hosts)), (hosts != NONE).nonzero()[0]
         heirs[guests] = hosts[guests]
         while (heirs[heirs] != heirs).any():
@@ -138,19 +145,27 @@ class StoryTracker:
         portraits = self._portraits(featured, stale, rows[places != NONE], places[places != NONE])
         posts, earlier = tally(places[rows >= first], count), tally(places[rows < first], count)
         described = portraits.descriptions(stale)
-        weights = (each.weights or story.terms for each, story in zip(described, stories, strict=True))
-        events = lineage.close([*zip(numbers.tolist(), weights, grades.tolist(), strict=True)], span)
+        weights = (
+            each.weights or story.terms for each, story in zip(described, stories, strict=True)
+        )
+        events = lineage.close(
+            [*zip(numbers.tolist(), weights, grades.tolist(), strict=True)], span
+        )
 
         topics = []
         columns = posts.tolist(), portraits.subtopics(), earlier.tolist(), sizes.tolist()
-        for story, each, own, subtopics, late, size in zip(stories, described, *columns, strict=True):
+        for story, each, own, subtopics, late, size in zip(
+            stories, described, *columns, strict=True
+        ):
             if each.terms:
                 story.words, story.described = each.terms, size
                 # A label holds still while its terms do, whatever their order.
                 if {*each.label.split(", ")} != {*story.label.split(", ")}:
                     story.label = each.label
             shown = Description(story.label, story.words, story.terms, each.examples)
-            topics.append(shown.record(span, story.id, own, subtopics, story.since, story.parents, late))
+            topics.append(
+                shown.record(span, story.id, own, subtopics, story.since, story.parents, late)
+            )
         return topics, events
 
     def _portraits(self, featured: Array, stale: Array, rows: Array, places: Array) -> Portraits:
@@ -175,7 +190,9 @@ class StoryTracker:
         self._state.sources.forget(memory.feed["time"] - memory.horizon)
 
 
-def parameters_for(window: int, method: Method, rules: AlertRules) -> tuple[Parameters, UserSettings]:
+def parameters_for(
+    window: int, method: Method, rules: AlertRules
+) -> tuple[Parameters, UserSettings]:
     """The resolution scales how much of a story a text or another story must have."""
     parameters = DEFAULTS._replace(
         absence=DEFAULTS.absence * method.resolution,

@@ -38,7 +38,9 @@ class Clusters(Succession, tag=True):
 
 
 class ClusterTracker:
-    def __init__(self, window: int, method: Method, alerter: Alerter, saved: Clusters | None, batch: Batch) -> None:
+    def __init__(
+        self, window: int, method: Method, alerter: Alerter, saved: Clusters | None, batch: Batch
+    ) -> None:
         self._method, self._alerter, self._state = method, alerter, saved or Clusters()
         self._window = window
 
@@ -82,7 +84,9 @@ class ClusterTracker:
         posts = tally(topic_of, count, copies).astype(int).tolist()
         topics = [
             each.record(span, identity.id, size, own, identity.since, identity.parents)
-            for each, identity, size, own in zip(described, identities, posts, subtopics, strict=True)
+            for each, identity, size, own in zip(
+                described, identities, posts, subtopics, strict=True
+            )
         ]
         named = np.full(len(batch), None, object)
         named[rows] = np.array([*names, None], object)[topic_of[text_of]]

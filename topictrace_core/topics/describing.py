@@ -122,4 +122,6 @@ def _varied(shortlist: list[Post]) -> list[Example]:
     if len(shortlist) > 1:
         firsts = {post.author or post.id: post for post in reversed(shortlist)}
         shortlist.sort(key=lambda p: (firsts[p.author or p.id] is not p, p.text.startswith("@")))
-    return [Example(p.id, p.text, iso_time(p.created), p.author, p.url) for p in shortlist[:EXAMPLES]]
+    return [
+        Example(p.id, p.text, iso_time(p.created), p.author, p.url) for p in shortlist[:EXAMPLES]
+    ]

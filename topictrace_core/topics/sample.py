@@ -18,7 +18,9 @@ _READABILITY = by_kind(
         TermKind.PART: 0.3,
     }
 )
-HALF_WEIGHT = 0.2  # the share of texts, beyond the background's, at which a term has half its weight
+HALF_WEIGHT = (
+    0.2  # the share of texts, beyond the background's, at which a term has half its weight
+)
 LEAST_WEIGHT = 0.001  # weights are written with three decimals
 
 

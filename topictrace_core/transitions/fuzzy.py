@@ -87,7 +87,12 @@ def as_event(
 
 
 def event_of(
-    kind: EventType, sources: list[str], targets: list[str], x: float, span: Span, crisp: bool = True
+    kind: EventType,
+    sources: list[str],
+    targets: list[str],
+    x: float,
+    span: Span,
+    crisp: bool = True,
 ) -> Event:
     identity, (_, start, end, group) = event_id(kind, sources, targets, span), span
     return Event(identity, start, end, kind, sources, targets, x, *grade(kind, x), crisp, group)
