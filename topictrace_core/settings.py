@@ -10,6 +10,7 @@ from topictrace_core.records import AlertType, Strength
 Preset = Literal["default", "paper"]
 
 STEP = 10_000  # milliseconds: stories are weighed, and alerts raised, at multiples of this
+PAPER_HORIZON = 48  # windows
 
 Lapse = Annotated[int, Meta(ge=0)] | timedelta  # a number of windows, or a span of time
 
@@ -46,7 +47,7 @@ PRESETS: dict[Preset, Method] = {
         count_exponent=0.0,
         max_removed=0.2,
         stories=False,
-        horizon=48,
+        horizon=PAPER_HORIZON,
     ),
 }
 

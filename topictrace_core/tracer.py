@@ -1,6 +1,7 @@
 """The method from end to end: posts in; alerts out at each step, and records at each window."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from itertools import groupby
 from operator import attrgetter
 
@@ -60,10 +61,8 @@ class Tracer:
         self._start, self._deleted = saved.start, saved.deleted
         self._weighed, self._unweighed = [saved.weighed], [saved.unweighed]
         self._alerter = Alerter(rules, window, 0 if method.stories else _PAPER_WARM_UP, saved.log)
-        tracker = StoryTracker if method.stories else ClusterTracker
-        self._follower: Follower = tracker(
-            window, method, self._alerter, saved.follower, saved.weighed
-        )  # type: ignore[arg-type]
+        tracker: Callable[..., Follower] = StoryTracker if method.stories else ClusterTracker
+        self._follower = tracker(window, method, self._alerter, saved.follower, saved.weighed)
         self._windows: list[ClosedWindow] = []
         self._alerts: list[Alert] = []
 

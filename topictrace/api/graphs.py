@@ -28,7 +28,8 @@ def story_lineage(topics: Sequence[Topic], events: Sequence[Event]) -> "nx.DiGra
     for name, history in _histories(topics).items():
         peak = max(history, key=lambda topic: topic.posts)
         life = {"since": history[0].window_start, "until": history[-1].window_end}
-        graph.add_node(name, **_describe(peak) | life | {"posts": sum(t.posts for t in history)})
+        posts = sum(topic.posts + topic.earlier_posts for topic in history)
+        graph.add_node(name, **_describe(peak) | life | {"posts": posts})
     for source, target, event in _links(topics, events):
         if source.topic != target.topic:
             graph.add_edge(source.topic, target.topic, **_describe_link(event))
@@ -71,7 +72,9 @@ def _links(
     ):
         targets = [topic for name in event.targets for topic in found(name, event, 0)]
         for name in event.sources:
-            yield from ((old, new, event) for old in found(name, event, 1) for new in targets)
+            # A story may split or merge in the window of its first record.
+            for old in found(name, event, 1) or found(name, event, 0):
+                yield from ((old, new, event) for new in targets if new is not old)
 
 
 def _node(topic: Topic) -> str:

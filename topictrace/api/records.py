@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas
 
 R = TypeVar("R", bound=Struct)
-_TIMES = ("window_start", "window_end", "since")
+_TIMES = ("window_start", "window_end", "since", "raised_at")
 
 
 class Records(list[R]):

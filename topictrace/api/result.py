@@ -53,7 +53,7 @@ class Result:
         return draw(self.topics, self.events)
 
     def word_graph(self, window: str | datetime, *, group: str = "") -> "networkx.Graph[str]":
-        """The graph of terms that was clustered in the window that holds the given time.
+        """The NPMI graph of the terms of the window that holds the given time.
 
         Graphs are large, so they are not kept while tracing. The first call traces again for them.
         """

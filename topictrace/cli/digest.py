@@ -33,7 +33,7 @@ def name_of(story: Topic | Alert) -> str:
 
 def alert_line(alert: Alert) -> Line:
     return [
-        (f"  {moment(alert.window_start, alert.window_end)}  ", "dim"),
+        (f"  {moment(alert.raised_at)[:16]}  ", "dim"),
         (f"{alert.type:<6}  ", f"bold {_COLOURS[alert.type]}"),
         name_of(alert),
         (f"  ({evidence(alert)})", "dim"),
@@ -49,7 +49,7 @@ def run_digest(run: Run, tally: Tally, settings: RunSettings) -> list[Line]:
             peak, posts = story.peak, f"{story.posts:>{width},}  "
             since = moment(peak.since, peak.window_start, peak.window_end)
             lines.append([(posts, "cyan"), (f"{since}  ", "dim"), name_of(peak)])
-    if shown := sorted(tally.biggest_alerts, key=lambda alert: alert.window_start):
+    if shown := sorted(tally.biggest_alerts, key=lambda alert: alert.raised_at):
         total = tally.counts.alerts
         part = f" (the {len(shown)} biggest of {total:,})" if total > len(shown) else ""
         lines += [[], [("Alerts", "bold"), (part, "dim")], *map(alert_line, shown)]
@@ -69,7 +69,7 @@ def run_digest(run: Run, tally: Tally, settings: RunSettings) -> list[Line]:
         [f"Found {', '.join(found)}."],
     ]
     if counts.windows and not counts.topics:
-        lines.append([("No topics: too few posts share words. Try a longer --window.", "yellow")])
+        lines.append([("No topics: too few posts share words.", "yellow")])
     if (read := tally.counts.read) < counts.read:
         since = f"The time and any lists are for the {counted(read, 'record')} since the restart."
         lines.append([f"These totals run from the first start. {since}"])
@@ -116,7 +116,9 @@ def warn_of_unused(run: Run, first: Rejected | None) -> None:
 def _input(run: Run, first: Rejected | None) -> list[Line]:
     counts = run.counts
     unused = {"skipped": counts.skipped, "rejected": counts.rejected, "late": counts.late}
-    outcomes = [f"{counts.accepted:,} accepted", *(f"{n:,} {k}" for k, n in unused.items() if n)]
+    delayed = f" ({counts.delayed:,} of them delayed)" if counts.delayed else ""
+    accepted = f"{counts.accepted:,} accepted{delayed}"
+    outcomes = [accepted, *(f"{n:,} {k}" for k, n in unused.items() if n)]
     read = counted(counts.read, "record")
     lines: list[Line] = [[f"Read {read} in {elapsed()}: {', '.join(outcomes)}."]]
     if run.reasons:

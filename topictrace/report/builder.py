@@ -111,7 +111,7 @@ class ReportBuilder:
             self._digest.add(output)
             add_counts(self._run.counts, output.counts)
             add_each(self._run.reasons, output.reasons)
-            if output.windows or output.topics or output.summaries:
+            if output.windows or output.topics or output.alerts or output.summaries:
                 self._due_at = -inf
             elif output.deleted or output.counts != Counts():
                 self._due_at = min(self._due_at, monotonic() + TRICKLE_EVERY)

@@ -37,6 +37,7 @@ class Digest:
         self.first_rejected: dict[str, Rejected] = {}  # by cause
         self.seen: Counter[str] = Counter()  # whether still kept or not
         self._deleted: dict[str, None] = {}
+        self._alerted: set[str] = set()
         self._new_spans = 0
 
     def add(self, output: Output) -> None:
@@ -48,9 +49,11 @@ class Digest:
         self.events += output.events
         self.alerts += [replace(a, examples=shortened(a.examples)) for a in output.alerts]
         self.summaries += output.summaries
-        for alert in output.alerts:
-            for topic in self.stories.keys() & alert.topics:
-                self.stories[topic].alerted = True
+        # An alert is raised within its window, so it may come before its story's first record.
+        self._alerted.update(topic for alert in output.alerts for topic in alert.topics)
+        for topic in self._alerted & self.stories.keys():
+            self.stories[topic].alerted = True
+            self._alerted.remove(topic)
         for rejected in output.rejected:
             cause = rejected.reason.partition(":")[0]
             if cause not in self.first_rejected and len(self.first_rejected) < CAUSES:
@@ -65,6 +68,11 @@ class Digest:
 
     def number(self, window_start: str) -> int:
         return milliseconds(window_start) // self.window
+
+    def size_of(self, alert: Alert) -> int:
+        """The posts that an alert's stories have come to have. It was raised at their first few."""
+        known = self.stories.keys() & alert.topics
+        return max(alert.posts, sum(self.stories[topic].posts for topic in known))
 
     def _add_topics(self, output: Output) -> None:
         for topic in output.topics:
@@ -89,7 +97,8 @@ class Digest:
         )
 
     def prune(self) -> None:
-        self.alerts = biggest_and_latest(self.alerts, ALERTS, lambda alert: alert.posts)
+        self.alerts = biggest_and_latest(self.alerts, ALERTS, self.size_of)
+        self._alerted &= {topic for alert in self.alerts for topic in alert.topics}
         self.summaries = biggest_and_latest(self.summaries, SUMMARIES, lambda each: each.posts)
         self._prune_stories()
         while len(self.totals) > TOTAL_SPANS:

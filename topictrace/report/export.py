@@ -12,10 +12,10 @@ from topictrace_core.records import Example
 _POST = ["example_text", "example_author", "example_created_at", "example_url", "example_id"]
 _WINDOW = ["window_start", "window_end", "group"]
 _FIELDS = {
-    "topics": [*_WINDOW, "topic", "label", "posts", "terms", "since", "parents"],
+    "topics": [*_WINDOW, "topic", "label", "posts", "terms", "since", "parents", "earlier_posts"],
     "alerts": [
         *_WINDOW, "type", "strength", "topics", "label", "posts", "distinct_posts", "authors",
-        "rise", "terms",
+        "rise", "terms", "raised_at", "near_copies",
     ],
 }  # fmt: skip
 

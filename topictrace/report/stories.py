@@ -45,7 +45,7 @@ class Story:
         self.stride = 1
 
     def add(self, topic: Topic, window: int) -> None:
-        self.posts += topic.posts
+        self.posts += topic.posts + topic.earlier_posts
         self.volume.append((window, window + 1, topic.posts))
         if topic.posts > self.peak.posts:
             self.peak, self.peak_window = _trimmed(topic), window

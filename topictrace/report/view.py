@@ -74,7 +74,7 @@ class View(Struct):
 def view_of(digest: Digest, run: Run, *, lanes: int = LANES, share: float = 1) -> View:
     """A view with a `share` of the records that a page may have, and an axis to suit `lanes`."""
     digest.forget_deleted()
-    alerts = biggest_and_latest(digest.alerts, int(limits.ALERTS * share), lambda a: a.posts)
+    alerts = biggest_and_latest(digest.alerts, int(limits.ALERTS * share), digest.size_of)
     summaries = biggest_and_latest(
         digest.summaries, int(limits.SUMMARIES * share), lambda summary: summary.posts
     )

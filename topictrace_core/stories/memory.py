@@ -17,7 +17,7 @@ from topictrace_core.stories.profiles import unindex
 
 MAX_TERMS = 150_000  # in the background, besides those that posts and profiles still use
 _PARAMETERS = np.dtype([*(Parameters.__annotations__ | UserSettings.__annotations__).items()])
-_DTYPES = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.int64, np.float64
+_DTYPES: tuple[Any, ...] = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.int64, np.float64
 
 
 class SavedMemory(Struct):

@@ -19,7 +19,7 @@ def try_birth(tables: Tables, row: int) -> int:
         return NONE
     rows = _newest_first(rows)[: tables.parameters[0].sample_size]
     if len(rows) > 1:
-        clusters = cluster_texts(tables, rows, np.bool_(False), 1.0)[0]
+        clusters = cluster_texts(tables, rows, False, 1.0)[0]
         own = NONE
         for text in range(len(rows)):
             own = clusters[text] if rows[text] == row else own

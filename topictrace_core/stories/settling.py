@@ -57,7 +57,7 @@ def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, in
         first, stop = offsets[group], offsets[group + 1]
         if stop - first >= tables.parameters[0].min_sources:
             # The terms that most of a story's texts hold would tie all its clusters together.
-            own, nodes, _ = cluster_texts(tables, rows[first:stop], np.bool_(True), 0.75)
+            own, nodes, _ = cluster_texts(tables, rows[first:stop], True, 0.75)
             for text in range(len(own)):
                 clusters[first + text] = own[text] + count if own[text] != NONE else NONE
             count += len(nodes)

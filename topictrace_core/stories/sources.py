@@ -23,9 +23,9 @@ class Sources(Struct):
         """The sources of `texts`, given a sample of the `feed` before them.
 
         An author counts once, and a text with no author as its own. A reply is talk about what was
-        said, so it does not count, unless a `share` of the feed is addressed to the same account, as
-        in a firm's mentions. Authors count for less if they have backed more alerts than the
-        feed's have, and for more in a feed that has fewer than twice the `wanted` authors.
+        said, and does not count. The exception is in a feed such as a firm's mentions, where a
+        `share` of all posts address one account. Authors count for less if they have backed more
+        alerts than the feed's have, and for more where it has under twice the `wanted` authors.
         """
         addressed = Counter(map(_addressee, feed))
         gathered = {handle for handle, posts in addressed.items() if posts > share * len(feed)}

@@ -29,7 +29,7 @@ def cluster_texts(
     sample = min(len(rows), parameters.sample_size)
     nodes, held = _shared_terms(tables, rows, sample, commonest * sample)
     size, sharing = len(nodes), np.empty(len(nodes), np.int64)
-    together = np.zeros((size, size), np.int32)
+    together = np.zeros((size, size), np.int64)
     for text in range(sample):
         count = 0
         for node in range(size):
@@ -41,18 +41,13 @@ def cluster_texts(
     left, right = np.empty(size * size // 2, np.int64), np.empty(size * size // 2, np.int64)
     weights, edges = np.empty(len(left)), 0
     # Terms go together only by contrast with other texts, so some that hold none are counted too.
-    texts = sample + parameters.sample_size
-    rule = parameters.min_pair_posts, parameters.min_pair_significance, parameters.count_exponent
+    texts, least = sample + parameters.sample_size, parameters.min_pair_posts
+    rule = texts, least, parameters.min_pair_significance, parameters.count_exponent
     for a in range(size):
         for b in range(a):
-            if together[a, b] >= parameters.min_pair_posts:
-                counts = (
-                    np.int64(together[a, b]),
-                    np.int64(together[a, a]),
-                    np.int64(together[b, b]),
-                )
+            if together[a, b] >= least:
                 left[edges], right[edges] = a, b
-                weights[edges] = edge_weight(*counts, texts, *rule)
+                weights[edges] = edge_weight(together[a, b], together[a, a], together[b, b], *rule)
                 edges += weights[edges] > 0
     feed.nodes, feed.edges = feed.nodes + size, feed.edges + edges
     cluster_of = partition(size, left[:edges], right[:edges], weights[:edges])

@@ -65,18 +65,17 @@ class StoryTracker:
         return replace(self._state, memory=memory)
 
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
-        memory, feed, alerts = self._memory, self._memory.feed, []
+        memory, feed, alerts = self._memory, self._memory.feed, list[Alert]()
         memory.append(batch)
         for post in deleted:
             memory.delete(post)
         while feed["next"] < feed["posts"]:
             follow(memory.tables, self._kind_weights)
             end = min((int(feed["time"]) // STEP + 1) * STEP, (span.number + 1) * self._window)
-            if feed["next"] < feed["posts"] and memory.posts[feed["next"]].time < end:
-                memory.make_room()
-            elif feed["reporting"]:
+            step_is_done = feed["next"] == feed["posts"] or memory.posts[feed["next"]].time >= end
+            if step_is_done and feed["reporting"]:
                 alerts += self._reporter.alerts(span, end)
-            else:
+            if feed["next"] < feed["posts"]:
                 memory.make_room()
         return alerts
 

@@ -57,7 +57,7 @@ def describe(sample: Sample, topic_of: Array, terms: Sparse, speller: Speller) -
     keys, weights = sample.keys[terms.columns].tolist(), terms.values.astype(float).round(3)
     by_key = map(dict, terms.cut([*zip(keys, weights.tolist(), strict=True)]))
     parts = _spelled(sample, terms, speller), by_key, _examples(sample, topic_of, terms)
-    return [Description(_label(words), words, *rest) for words, *rest in zip(*parts, strict=True)]
+    return [Description(_label(w), w, own, shown) for w, own, shown in zip(*parts, strict=True)]
 
 
 def describe_subtopics(

@@ -36,7 +36,7 @@ class Sample:
         self.readability = np.bincount(terms, _READABILITY[batch.kinds]) / self.frequencies
 
     def leading_terms(self, group_of: Array, groups: int, background: Array, most: int) -> Sparse:
-        """(groups, terms), weightiest first: near 1 for a name in most texts, 0 for a stray word."""
+        """(groups, terms), weightiest first: near 1 for a name in most texts, 0 for a stray."""
         counts = self.texts.summed(group_of, groups)
         sizes = tally(group_of, groups).repeat(counts.sizes)
         shares = (counts.values - 0.9) / sizes  # what one text alone has comes last

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from topictrace_core.records import Event, Span
-from topictrace_core.settings import PRESETS
+from topictrace_core.settings import PAPER_HORIZON
 from topictrace_core.transitions.fuzzy import as_event
 from topictrace_core.transitions.overlap import Cluster
 from topictrace_core.transitions.succession import Succession
@@ -18,7 +18,7 @@ def between_clusters(windows: Iterable[tuple[str, list[list[str]]]]) -> Iterator
             for number, terms in enumerate(clusters)
             if terms
         }
-        succession.forget(now, PRESETS["paper"].horizon)
+        succession.forget(now, PAPER_HORIZON)
         steps, sources = succession.compare([*new.values()])
         targets, span = [*new], Span(now, window, window)
         yield from (as_event(step, sources, targets, span) for step in steps)

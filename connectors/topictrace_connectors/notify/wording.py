@@ -28,12 +28,13 @@ def evidence(alert: Alert) -> str:
     # For words that were hardly seen before, the exact figure means nothing.
     times = "over 100" if alert.rise > 100 else f"{alert.rise:.0f}"
     rise = f", {times}× usual" if alert.rise >= 2 else ""
-    return f"{alert.posts:,} post{'' if alert.posts == 1 else 's'}{authors}{rise}"
+    alike = ", near-copies of one text" if alert.near_copies else ""
+    return f"{alert.posts:,} post{'' if alert.posts == 1 else 's'}{authors}{rise}{alike}"
 
 
 def details(alert: Alert) -> str:
     lines = [
-        f"{evidence(alert)}, from {alert.window_start} to {alert.window_end}.",
+        f"{evidence(alert)}, as of {alert.raised_at}.",
         f"Terms: {', '.join(alert.terms)}",
         *map(_quote, alert.examples),
     ]

@@ -17,7 +17,7 @@ function drawTrust() {
       ["Accepted as posts", counts.accepted, "good"],
       ["Skipped: notices, likes", counts.skipped, "neutral"],
       ["Rejected: could not be used", counts.rejected, "bad"],
-      ["Late: their window had closed", counts.late, "warn"],
+      ["Late: too far behind the stream", counts.late, "warn"],
     ], counts.read),
     causes.length > 0 && table(["Reason", "Records", "First at"], causes.slice(0, 30).map(([cause, count]) =>
       [isolated(cause), count, isolated(origin(data.rejected[cause]?.origin ?? {}))])),
