@@ -1,6 +1,6 @@
-"""Scores topictrace, its peers and its ablations on the labelled streams.
+"""Scores topictrace and its peers on crises that are laid over chatter.
 
-    python -m benchmarks.quality DATA [--methods NAME...] [--ablations] [--seeds N] [--crises SET]
+    python -m benchmarks.quality DATA [--methods NAME...] [--seeds N] [--crises SET]
 
 The peers "plain" and "bertopic" need spaCy's en_core_web_sm and `uv sync --group bertopic`.
 """
@@ -8,10 +8,8 @@ The peers "plain" and "bertopic" need spaCy's en_core_web_sm and `uv sync --grou
 import argparse
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
-from math import inf
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -35,15 +33,16 @@ COLUMNS = {
 }
 
 
-def product(*flags: str, constant: str = "", value: object = None) -> Method:
-    """The command line in this process, with a constant or function of the method replaced."""
+def product(*flags: str, **parameters: float) -> Method:
+    """The command line in this process, with some parameters of the story model changed."""
 
     def run(stream: Path, out: Path) -> None:
         from topictrace.cli.commands import execute
         from topictrace.cli.parser import parse
+        from topictrace_core.stories import tracker
 
         command = ["run", str(stream), "--window", "30m", "--assignments", "--out", str(out)]
-        with patch(f"topictrace_core.{constant}", value) if constant else nullcontext():
+        with patch.object(tracker, "DEFAULTS", tracker.DEFAULTS._replace(**parameters)):
             if execute(parse([*command, "--no-summaries", "--no-report", "--quiet", *flags])):
                 raise SystemExit("The run failed.")
 
@@ -56,32 +55,6 @@ def peer(module: str, name: str, *arguments: str) -> Method:
         run_peer(tracer, stream, out)
 
     return run
-
-
-def setting(text: str) -> Method:
-    return product("--set", f"method.{text}")
-
-
-def without(constant: str, value: object) -> Method:
-    return product(constant=constant, value=value)
-
-
-ABLATIONS = {
-    "Nouns, names and hashtags only": setting("all_words=false"),
-    "Edges from one post": setting("min_pair_posts=1"),
-    "No significance test for edges": setting("min_pair_significance=0"),
-    "Edges weigh NPMI alone": setting("count_exponent=0"),
-    "The paper's bridge removal": setting("max_removed=0.2"),
-    "No parting at hubs": without("graph.hubs.LARGE", inf),
-    "No background by stray uses": without("topics.scene.STRAY_IN_FEED", (1, 2)),
-    "No joining of clusters": without("stories.joining.JOIN", inf),
-    "One round of joining and assigning": without("stories.grouping.ROUNDS", 1),
-    "Profiles that fade in one window": without("stories.memory.FADE", 0.1),
-    "No test for splits": without("stories.splitting.LEAST_TEXTS", inf),
-    "No offshoots": without("stories.novelty.OFFSHOOT", 1.1),
-    "No takeovers of a story's id": without("stories.novelty.UNKNOWN", (inf, inf)),
-    "Clusters as topics": setting("stories=false"),
-}
 
 
 def scores(method: Method, streams: Path) -> dict[str, float]:
@@ -98,9 +71,8 @@ def scores(method: Method, streams: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    names = ["default", "paper", "first-story", "plain", "bertopic"]
-    parser.add_argument("--methods", nargs="+", choices=names, default=names[:3])
-    parser.add_argument("--ablations", action="store_true")
+    names = ["default", "5m", "paper", "first-story", "plain", "bertopic"]
+    parser.add_argument("--methods", nargs="+", choices=names, default=names[:2])
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--crises", choices=CRISES, default="all")
     parser.add_argument("--spacy-model", default="en_core_web_sm")
@@ -108,12 +80,13 @@ def main() -> None:
 
     known = {
         "default": product,
+        "5m": partial(product, "--window", "5m"),
         "paper": partial(product, "--preset", "paper"),
         "first-story": partial(peer, "first_story", "FirstStory"),
         "plain": partial(peer, "plain", "Plain", args.spacy_model),
         "bertopic": partial(peer, "chained_bertopic", "ChainedBertopic"),
     }
-    methods = {name: known[name]() for name in args.methods} | (ABLATIONS if args.ablations else {})
+    methods = {name: known[name]() for name in args.methods}
     results = defaultdict(list)
     for seed in range(args.seeds):
         with TemporaryDirectory() as folder:

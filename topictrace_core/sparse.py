@@ -1,7 +1,7 @@
 """A matrix of compressed rows. SciPy's costs more to import and to call than a window takes."""
 
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from topictrace_core.jit import Array, kernel
 
 Item = TypeVar("Item")
 Row = tuple[Array, Array]  # columns and values
-NONE = -1  # in place of a row's group, or of a column
+# In place of a row's group, or of a column. As a plain int it would be a literal to Numba, which
+# compiles a kernel once more for each literal that is passed to it.
+NONE = cast(int, np.int64(-1))
 
 
 class Sparse(NamedTuple):

@@ -25,7 +25,7 @@ def test_the_lineage_of_stories_joins_parents_to_children(result):
     family = {(parent, topic.topic) for topic in result.topics for parent in topic.parents}
     assert set() < {(old, new) for old, new in family if old != new} <= set(graph.edges)
     assert sum(nx.get_node_attributes(graph, "posts").values()) == sum(
-        topic.posts for topic in result.topics
+        topic.posts + topic.earlier_posts for topic in result.topics
     )
 
 

@@ -46,8 +46,8 @@ def test_a_seed_fixes_the_posts():
 
 
 def test_each_story_alerts_once_and_neither_chatter_nor_one_voice_does(day):
-    stories = ["ferry", "storm", "strike", "heron", "balloon", "goat", "final"]
-    assert day.alerted("emerge") == [{story} for story in stories]
+    stories = ["ferry", "storm", "library", "strike", "heron", "balloon", "goat", "final"]
+    assert sorted(map(tuple, day.alerted("emerge"))) == sorted((story,) for story in stories)
 
 
 @pytest.mark.parametrize("story", ["ferry", "strike", "goat", "final", "library"])

@@ -190,8 +190,8 @@ def test_keeping_pace_with_the_feed_is_no_surge():
     [(48, [34]), (2, [34, 44]), (timedelta(hours=1), [34]), (timedelta(minutes=2), [34, 44])],
 )
 def test_the_cooldown_holds_back_a_second_surge(cooldown, surges):
-    feed = Feed(45).add("fire", range(4, 34), 4, FIRE).add("fire", [34, 35], 100, FIRE)
-    feed.add("fire", range(36, 44), 10, FIRE).add("fire", [44], 900, FIRE)
+    feed = Feed(45).add("fire", range(4, 34), 10, FIRE).add("fire", [34], 200, FIRE)
+    feed.add("fire", range(35, 44), 10, FIRE).add("fire", [44], 900, FIRE)
     traced = feed.trace(cooldown=cooldown, types=("surge",))
     assert [number for number, _, _ in traced.alerts] == surges
 

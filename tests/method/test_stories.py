@@ -43,9 +43,9 @@ def test_a_story_is_new_again_after_the_horizon(seed):
         assert traced.topic("fire", [4, 5]) != traced.topic("fire", [500])
 
 
-@pytest.mark.parametrize("shared", ["police", "London"])
-def test_one_shared_word_does_not_hide_a_new_story(seed, shared):
-    feed = Feed(12, seed=seed).add("fire", range(4, 12), 40, FIRE, always=shared)
+@pytest.mark.parametrize(("shared", "posts"), [("police", 40), ("London", 12)])
+def test_one_shared_word_does_not_hide_a_new_story(seed, shared, posts):
+    feed = Feed(12, seed=seed).add("fire", range(4, 12), posts, FIRE, always=shared)
     traced = feed.add("vote", range(8, 12), 20, VOTE, always=shared).trace()
     fire, vote = traced.topic("fire"), traced.topic("vote")
     assert traced.alerts == [(4, "emerge", [fire]), (8, "emerge", [vote])]

@@ -11,9 +11,7 @@ from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import is_related
 from topictrace_core.stories.parameters import MINUTE
 from topictrace_core.stories.profiles import profile_of
-from topictrace_core.stories.tables import EMERGE, SURGE, Tables, latest_texts
-
-UNSURE = 0.8  # the grade of a story that is not to page anybody: medium
+from topictrace_core.stories.tables import EMERGE, SURGE, UNSURE, Record, Tables, latest_texts
 
 
 @kernel
@@ -24,16 +22,21 @@ def weigh(tables: Tables, number: int) -> None:
     rows = latest_texts(tables.posts, story, feed.oldest, max(most, story.texts - story.weighed))
     story.weighed = story.texts
     if story.told:
-        # It takes many texts to know a story's level, and until then growth is still its emergence.
         needed = min(needed * parameters.surge_rise, most)
-        own, texts = story.texts - story.base_texts, feed.clock - story.base_clock
-        past = float(own), float(texts), float(feed.time - story.base_time)
-        rows = rows[: max(int(own - needed), 0)]
-        grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.surge_rise)
+        level = story.level_texts, story.level_others, story.level_span
+        since = story.texts - story.base_texts - story.level_texts if story.level_texts else 0
+        rows = rows[: max(int(since), 0)]
+        grade, burst, rise = _strongest_rise(
+            tables, rows, level, 0.0, needed, parameters.surge_rise
+        )
+        _update_level(story, feed, needed)
         wanted = grade >= 1
     else:
-        past = _like_it(tables, number, rows) - story.repeats, feed.texts, feed.span
-        grade, burst, rise = _strongest_rise(tables, rows, *past, needed, parameters.emerge_rise)
+        own = _like_it(tables, number, rows) - story.repeats
+        ever = own, feed.texts - own, feed.span
+        grade, burst, rise = _strongest_rise(
+            tables, rows, ever, 1.0, needed, parameters.emerge_rise
+        )
         if grade >= 1 and is_related(tables, number):
             grade = UNSURE
         story.grade = max(story.grade, min(grade, UNSURE))
@@ -44,6 +47,18 @@ def weigh(tables: Tables, number: int) -> None:
     if wanted and grown and not story.report:
         story.report, feed.reporting = SURGE if story.told else EMERGE, True
         story.burst, story.rise, story.strength = burst, rise, grade
+
+
+@kernel
+def _update_level(story: Record, feed: Record, needed: float) -> None:
+    """A story's level is the lowest that its mean rate has been since people last heard of it.
+
+    It takes many texts to know that rate, and until then any growth is still part of that news.
+    """
+    texts, span = story.texts - story.base_texts, feed.time - story.base_time
+    if texts >= needed and texts * story.level_span <= story.level_texts * span:
+        story.level_texts, story.level_span = texts, span
+        story.level_others = feed.clock - story.base_clock - texts
 
 
 @kernel
@@ -82,24 +97,31 @@ def _like_it(tables: Tables, number: int, rows: Array) -> float:
 
 @kernel
 def _strongest_rise(
-    tables: Tables, rows: Array, own: float, texts: float, span: float, needed: float, least: float
+    tables: Tables,
+    rows: Array,
+    past: tuple[float, float, float],
+    overlap: float,
+    needed: float,
+    least: float,
 ) -> tuple[float, int, float]:
     """The best grade of a story's latest k texts that came at least `least` times as fast as those
-    before them, with that k and that rise.
+    of its past, with that k and that rise.
 
-    The story has had `own` of the feed's `texts` over `span`. Under the null hypothesis it now runs
-    at ρ times its earlier rate, measured against the other texts or against time, whichever expects
-    more. The evidence is the binomial log likelihood ratio of so many of its texts' being so late.
+    `past` has the story's texts, the other texts, and their time. Its `overlap` is 1 if it runs up
+    to now, and 0 if it ended before the `rows`. Under the null hypothesis the story now runs at ρ
+    times its past rate, measured against the other texts or against time, whichever expects more.
+    The evidence is the binomial log likelihood ratio of so many of its texts' being so late.
     """
     feed, parameters = tables.feed[0], tables.parameters[0]
     best, burst, rise = 0.0, len(rows), 1.0
     for k in range(1, len(rows) + 1):
-        first, earlier = tables.posts[rows[k - 1]], max(own - k, 0.0) + 0.5
+        first = tables.posts[rows[k - 1]]
         others, lapse = feed.clock - first.clock - k + 1.0, feed.time - first.time
-        if span <= lapse:
+        earlier, span = max(past[0] - overlap * k, 0.0) + 0.5, past[2] - overlap * lapse
+        if span <= 0:
             break
-        by_texts = (others + 2) / (max(texts - own - others, 0.0) + 2)
-        odds = max(by_texts, lapse / (span - lapse))  # of a text's being late, at one rate
+        by_texts = (others + 2) / (max(past[1] - overlap * others, 0.0) + 2)
+        odds = max(by_texts, lapse / span)  # of a text's being late, if the rate has not changed
         if k > earlier * least * odds:
             late, total = 1 / (1 + 1 / (parameters.emerge_rise * odds)), k + earlier
             ratio = k * np.log(k / total / late) + earlier * np.log(earlier / total / (1 - late))

@@ -15,10 +15,11 @@ from topictrace_core.stories.tables import Record
 def background(term: Record, news: bool, feed: Record, parameters: Record) -> float:
     """b: the share of texts that hold the term.
 
-    It is the share within the term's own language, or all of a minor language's words would seem
-    to go together. Not so for a story that is `news`, which may have brought its language with it.
+    A minor language's words would all seem to go together, so they are measured against only twice
+    that language's texts. Not so for a story that is `news`, which may have brought its language.
     """
-    texts = feed.texts * (1.0 if news else term.language_share / max(term.frequency, 1e-9))
+    language = 2 * term.language_share / max(term.frequency, 1e-9)
+    texts = feed.texts * (1.0 if news else min(language, 1.0))
     # The texts that the background starts with hold only what is in nearly every text.
     assumed = 0.5 + parameters.prior_texts * (term.frequency / max(feed.texts, 1)) ** 2
     seen = (term.frequency + assumed) / (texts + parameters.prior_texts)

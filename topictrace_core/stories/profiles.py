@@ -120,10 +120,8 @@ def index(tables: Tables, number: int) -> None:
         if entry.gain > 0:
             term = tables.terms[entry.term]
             for place in range(LISTED - 1, 0, -1):
-                term.stories[place], term.gains[place] = (
-                    term.stories[place - 1],
-                    term.gains[place - 1],
-                )
+                term.stories[place] = term.stories[place - 1]
+                term.gains[place] = term.gains[place - 1]
             term.stories[0], term.gains[0] = number, entry.gain
 
 

@@ -95,50 +95,36 @@ def _merge(tables: Tables, one: int, other: int) -> int:
     host.recent = host.recent * faded[0] + guest.recent * faded[1]
     host.age, host.time, host.clock = feed.age, feed.time, feed.clock
     host.texts, host.examined = host.texts + guest.texts, host.examined + guest.texts
+    host.base_texts += guest.texts  # what it has gained by merging is no surge
     if guest.told and not host.told:
-        host.told, host.base_time, host.base_clock = True, guest.base_time, guest.base_clock
+        host.told, host.base_texts = True, host.texts
+        host.base_time, host.base_clock = feed.time, feed.clock
     guest.host, guest.report = kept, 0
     return kept
 
 
 @kernel
 def _try_split(tables: Tables, number: int) -> None:
-    """Strands that are no longer related part. The one with the most history keeps the story."""
+    """Strands that are far apart go their own ways. The one with most history keeps the story."""
     feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
     story = tables.stories[number]
     rows = latest_texts(posts, story, feed.oldest, parameters.sample_size)
-    strands = find_strands(tables, rows, is_news(story))
-    heir, longest, large = NONE, 0, 0
-    sizes, history = (
-        np.zeros(2 * parameters.sample_size, np.int64),
-        np.zeros(2 * parameters.sample_size, np.int64),
-    )
+    strands, sizes = find_strands(tables, rows, is_news(story))
+    least = max(parameters.min_sources, len(rows) / 5)
+    history, heir, large = np.zeros(len(sizes)), 0, 0
     for text in range(len(rows)):
-        if strands[text] != NONE:
-            sizes[strands[text]] += 1
-            history[strands[text]] += text
-    for strand in range(len(sizes)):
-        if sizes[strand] >= max(parameters.min_sources, len(rows) / 5):
-            large += 1
-            if history[strand] > longest:
-                heir, longest = strand, history[strand]
+        if strands[text] != NONE and sizes[strands[text]] >= least:
+            large += history[strands[text]] == 0
+            history[strands[text]] += 1 + text
+            heir = strands[text] if history[strands[text]] > history[heir] else heir
     if large < 2:
         return
     texts, recent = story.texts, story.recent
     for strand in range(len(sizes)):
-        if strand != heir and sizes[strand] >= max(parameters.min_sources, len(rows) / 5):
+        if history[strand] and strand != heir:
             members = _members(rows, strands, strand)
-            branch = tables.stories[found_story(tables, members)]
+            _branch_off(tables, number, members, members[-1] <= rows[len(rows) * 3 // 4])
             texts, recent = texts - len(members), recent - story.recent * len(members) / len(rows)
-            branch.examined, branch.due = branch.texts, True
-            # A strand that only came lately is a new story, which fell to this one by a word.
-            if members[-1] <= rows[len(rows) * 3 // 4]:
-                branch.parent, branch.known, branch.told = story.number, story.known, story.known
-                branch.base_time, branch.base_clock = (
-                    posts[members[-1]].time,
-                    posts[members[-1]].clock,
-                )
-                branch.report, feed.reporting = SPLIT, True
     unindex(tables, number)
     story.latest, story.entries, story.size = NONE, 0, 0
     for row in rows[::-1]:
@@ -146,6 +132,19 @@ def _try_split(tables: Tables, number: int) -> None:
             give(posts, row, tables.stories, number, feed)
     story.texts, story.recent = texts, recent
     refresh(tables, number, NONE)
+
+
+@kernel
+def _branch_off(tables: Tables, number: int, rows: Array, was_there: bool) -> None:
+    """A strand that only came lately is a new story, which had fallen to this one by a word."""
+    story, own = tables.stories[number], found_story(tables, rows)
+    branch, first = tables.stories[own], tables.posts[rows[-1]]
+    branch.examined, branch.due = branch.texts, True
+    if was_there:
+        branch.parent, branch.known, branch.told = story.number, story.known, story.known
+        branch.base_time, branch.base_clock = first.time, first.clock
+        branch.report, tables.feed[0].reporting = SPLIT, True
+        refresh(tables, own, NONE)  # its gains depend on whether it is known
 
 
 @kernel

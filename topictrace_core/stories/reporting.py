@@ -75,6 +75,7 @@ class Reporter:
             first = memory.rows[rows[-1]]
             story["told"], story["base_texts"] = True, story["texts"] - len(rows)
             story["base_time"], story["base_clock"] = first["time"], first["clock"]
+            story["level_texts"] = story["level_span"] = 0
 
     def _split(self, parent: int, branches: list[int], span: Span, now: int) -> Iterator[Alert]:
         memory, lineage, stories = self._memory, self._lineage, self._memory.stories

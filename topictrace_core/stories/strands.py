@@ -7,12 +7,7 @@ from topictrace_core.graph.mcl import partition
 from topictrace_core.graph.npmi import edge_weight
 from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
-from topictrace_core.stories.likelihood import (
-    fit,
-    share_among_others,
-    share_in,
-    term_gain,
-)
+from topictrace_core.stories.likelihood import fit, share_among_others, share_in, term_gain
 from topictrace_core.stories.tables import Tables
 
 
@@ -94,8 +89,8 @@ def _shared_terms(tables: Tables, rows: Array, sample: int, most: float) -> tupl
 
 
 @kernel
-def find_strands(tables: Tables, rows: Array, news: bool) -> Array:
-    """Each text's strand or NONE. Clusters are one strand unless they are far apart."""
+def find_strands(tables: Tables, rows: Array, news: bool) -> tuple[Array, Array]:
+    """Each text's strand or NONE, and their sizes. Clusters are joined unless far apart."""
     strands, nodes, held = cluster_texts(tables, rows, news, 1.0)
     count = len(nodes)
     sizes, counts = np.zeros(count), np.zeros((count, count))
@@ -130,10 +125,9 @@ def find_strands(tables: Tables, rows: Array, news: bool) -> Array:
         usual[host] = _gains(tables, news, nodes, counts[host], sizes[host], gains[host])
         for text in range(len(rows)):
             strands[text] = host if strands[text] == guest else strands[text]
-    for text in range(len(rows)):  # a strand must be able to take texts as a story of its own
-        if strands[text] != NONE and usual[strands[text]] < tables.parameters[0].threshold * 3 / 4:
-            strands[text] = NONE
-    return strands
+    for strand in range(count):  # one that could not take texts as a story has no size
+        sizes[strand] *= usual[strand] >= tables.parameters[0].threshold * 3 / 4
+    return strands, sizes
 
 
 @kernel

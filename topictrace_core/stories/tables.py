@@ -13,6 +13,7 @@ from topictrace_core.sparse import NONE
 Record = Any  # one row of a table
 FORGOTTEN = -2  # in place of the story of a post, once that story is dropped
 EMERGE, SURGE, SPLIT = 1, 2, 3  # what a story may have to report
+UNSURE = 0.8  # the grade of a story that has risen but is not to page anybody: medium
 LISTED = 8  # texts and stories that a term leads to, which bounds the work for each post
 
 FEED = np.dtype(
@@ -99,6 +100,9 @@ STORY = np.dtype(
         ("base_time", "i8"),  # the start of the burst that people last heard of
         ("base_clock", "i8"),
         ("base_texts", "i8"),
+        ("level_texts", "f8"),  # the stretch from there that a surge is measured against
+        ("level_others", "f8"),
+        ("level_span", "f8"),
         ("report", "i8"),  # EMERGE, SURGE, SPLIT or 0
         ("reported", "i8"),  # its texts at its last report
         ("burst", "i8"),  # its latest texts that make up the reported rise
@@ -134,8 +138,8 @@ def survivor(stories: Array, story: int) -> int:
 
 @kernel
 def is_news(story: Record) -> bool:
-    """Whether it has ever risen enough to alert, even if a related story kept it quiet."""
-    return bool(story.known or story.relative != NONE)
+    """Whether it has ever risen enough to alert, whatever has kept it quiet."""
+    return bool(story.known or story.grade >= UNSURE)
 
 
 @kernel

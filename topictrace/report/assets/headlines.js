@@ -3,9 +3,9 @@
 const HEADLINES = 6;
 const ALERT_NAMES = { emerge: "New story", split: "Split", surge: "Surge" };
 const ALERT_ORDERS = {
-  earliest: (a, b) => a.window - b.window,
-  newest: (a, b) => b.window - a.window,
-  biggest: (a, b) => b.posts - a.posts,
+  earliest: (a, b) => a.raised - b.raised,
+  newest: (a, b) => b.raised - a.raised,
+  biggest: (a, b) => b.size - a.size,
 };
 
 /** A few alerts read as a chronicle. Of many, the earliest are seldom the ones that matter. */
@@ -55,6 +55,7 @@ const evidence = (alert) => present([
   counted(alert.posts, "post"),
   alert.authors > 0 && counted(alert.authors, "author"),
   alert.rise >= 1.5 && `${multiple(alert.rise)}× usual`,
+  alert.near_copies && "near-copies of one text",
 ]).join(" · ");
 
 function drawAlerts() {
@@ -69,7 +70,7 @@ function drawAlerts() {
 function alertItem(alert) {
   const [story] = alert.stories;
   return el("li", { "data-key": alert.id },
-    el("p.kicker", {}, alertTag(alert), moment(timeOf(alert.window)), groupTag(alert.group)),
+    el("p.kicker", {}, alertTag(alert), moment(alert.raised), groupTag(alert.group)),
     el("div.volume", {},
       el("h4", {}, story ? storyButton(story, alert.label) : isolated(alert.label)),
       story && sparkline(story, alert.window)),

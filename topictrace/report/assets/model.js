@@ -38,6 +38,9 @@ function load(view) {
   for (const alert of view.alerts) {
     alert.window = Date.parse(alert.window_start) / view.window;
     alert.stories = storiesOf(alert.topics);
+    alert.raised = Date.parse(alert.raised_at);
+    // An alert is raised at a story's first few posts, so its size is what the story came to.
+    alert.size = Math.max(alert.posts, alert.stories.reduce((sum, story) => sum + story.posts, 0));
     for (const story of alert.stories) story.alerts.push(alert);
   }
 }

@@ -1,0 +1,86 @@
+"""State and output that commit ecafa2d left in format1/folders.tar.xz go on under today's method.
+
+They were written by that commit's topictrace, with a webhook that refused every alert:
+
+    python -m tests.flow.test_format1 > before.jsonl
+    topictrace run - --live --window 1m --assignments --no-report --max-alert-age 0 \\
+        --state PRESET/state --out PRESET/out --preset PRESET --webhook URL < before.jsonl
+
+Standard input was held open, and the run stopped with SIGTERM, so a window was left half full.
+"""
+
+import json
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import topictrace
+from benchmarks.kafka.product import records, topictrace as command_line
+from tests.flow.support import MINUTE, START, deletion, post, save
+from tests.method.streams import FIRE, FLOOD, Feed
+from tests.operations.support import LocalReceiver
+
+STOPPED = 8 * MINUTE + 30_000
+
+
+def posts():
+    """A fire that runs through the upgrade, and a flood that begins after it."""
+    feed = Feed(14, 25).add("fire", range(4, 14), 14, FIRE).add("flood", range(11, 14), 14, FLOOD)
+    before, after = [], []
+    for each in sorted(feed.posts):
+        record = post(each.id, START + each.time, each.text) | {"author": each.author}
+        (before if each.time < STOPPED else after).append(record)
+    before.append(deletion(before[-1]["id"], START + STOPPED - 1))
+    return feed.story_of, before, after
+
+
+@pytest.fixture
+def upgraded(tmp_path):
+    def upgrade(preset):
+        with tarfile.open(Path(__file__).parent / "format1/folders.tar.xz") as archive:
+            archive.extractall(tmp_path, filter="data")
+        out, state = tmp_path / preset / "out", tmp_path / preset / "state"
+        old = topictrace.load(out)
+        flags = "--window", "1m", "--assignments", "--max-alert-age", "0", "--preset", preset
+        with LocalReceiver() as receiver, save(tmp_path / "after", posts()[2]).open() as rest:
+            command = "run", "-", "--live", "--state", state, "--out", out, *flags
+            command_line(*command, "--webhook", receiver.url, stdin=rest)
+            command_line(*command, "--webhook", receiver.url, stdin=subprocess.DEVNULL)
+        return old, topictrace.load(out), receiver.taken(), out
+
+    return upgrade
+
+
+def test_stories_go_on_with_their_ids_and_no_second_alert(upgraded):
+    old, new, delivered, out = upgraded("default")
+    story_of, before, after = posts()
+    (fire,) = old.alerts
+    assert fire.raised_at == fire.window_end
+    assert new.topics[: len(old.topics)] == old.topics
+    assert new.settings["window"] == "1m" and (out / "report.html").exists()
+
+    topic_of = {each["post"]: each["topic"] for each in records(out, "assignments")}
+    assert len(topic_of) == len(new.assignments) == len(before) - 1 + len(after)
+    assert topic_of[before[-2]["id"]] is None  # it was deleted in the window that was open
+    later = [topic_of[each["id"]] for each in after if story_of[each["id"]] == "fire"]
+    assert later.count(fire.topics[0]) > 0.9 * len(later)
+    first = next(event for event in new.events[len(old.events) :] if event.targets == fire.topics)
+    assert (first.type, first.sources) == ("unchanged", fire.topics)
+
+    (flood,) = new.alerts[1:]
+    assert set(flood.label.split(", ")) <= set(FLOOD)
+    assert [alert["id"] for alert in delivered] == [fire.id, flood.id]  # the outbox had the first
+
+
+def test_the_papers_clusters_go_on_as_if_nothing_had_happened(upgraded):
+    _, new, _, _ = upgraded("paper")
+    _, before, after = posts()
+    unbroken = topictrace.trace(before + after, "1m", preset="paper", summaries=False)
+    assert len(new.events) > 100
+    assert new.events == unbroken.events
+
+
+if __name__ == "__main__":
+    print(*map(json.dumps, posts()[1]), sep="\n")
