@@ -1,5 +1,6 @@
 """Everything that a run is told. Each layer's own settings are one table of it."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -121,6 +122,8 @@ def _describe(settings: Settings) -> dict[str, Any]:
         value = getattr(settings, setting.name)
         if isinstance(value, Settings):
             value = _describe(value)
+        elif isinstance(value, timedelta):
+            value = format_duration(value // timedelta(milliseconds=1))
         elif value is not None and is_duration(setting.type):
             value = format_duration(value)
         described[setting.name] = msgspec.to_builtins(value, enc_hook=repr)

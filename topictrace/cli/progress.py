@@ -54,9 +54,7 @@ class _View:
     def write_log(self, output: Output) -> None:
         self._tell_of_first_rejection(output)
         for alert in output.alerts if self._is_stream else ():
-            log.info(
-                "%s (%s; window from %s)", headline(alert), evidence(alert), alert.window_start
-            )
+            log.info("%s (%s; as of %s)", headline(alert), evidence(alert), alert.raised_at)
         news = self._tally.counts.read, self._tally.counts.windows
         if time.monotonic() - self._logged_at >= _LOG_EVERY and news != self._logged:
             self._logged_at, self._logged = time.monotonic(), news

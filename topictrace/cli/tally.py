@@ -11,6 +11,7 @@ from topictrace_core.posts import iso_time
 from topictrace_core.records import Alert, Counts, Rejected, Topic
 
 _STORIES_KEPT = 2000
+_ALERTS_KEPT = 500
 _by_posts = attrgetter("posts")
 
 
@@ -29,13 +30,12 @@ class Tally:
         self.lag: dict[tuple[str, int], int] = {}
         self.last_window: WindowStats | None = None
         self.current: list[Topic] = []
-        self.biggest_alerts: list[Alert] = []
         self.first_rejected: Rejected | None = None
+        self._alerts: list[Alert] = []
         self._stories: dict[tuple[str, str], Story] = {}
 
     def __call__(self, output: Output) -> None:
         add_counts(self.counts, output.counts)
-        self.biggest_alerts = nlargest(12, self.biggest_alerts + output.alerts, key=_by_posts)
         self.first_rejected = self.first_rejected or next(iter(output.rejected), None)
         vitals = output.vitals
         self.lag = self.lag | {(topic, part): unread for topic, part, unread in vitals.lag}
@@ -51,11 +51,24 @@ class Tally:
             ]
             self.current = nlargest(8, current, key=_by_posts)
         self._count(output.topics)
+        self._alerts += output.alerts
+        if len(self._alerts) > 3 * _ALERTS_KEPT:  # the newest ones' stories may yet grow
+            older, newest = self._alerts[:-_ALERTS_KEPT], self._alerts[-_ALERTS_KEPT:]
+            self._alerts = nlargest(_ALERTS_KEPT, older, key=self._size) + newest
+
+    @property
+    def biggest_alerts(self) -> list[Alert]:
+        return nlargest(12, self._alerts, key=self._size)
+
+    def _size(self, alert: Alert) -> int:
+        """An alert comes with a story's first few posts, so its stories' totals say more."""
+        stories = (self._stories.get((alert.group, topic)) for topic in alert.topics)
+        return max(alert.posts, sum(story.posts for story in stories if story))
 
     def _count(self, topics: list[Topic]) -> None:
         for topic in topics:
             story = self._stories.setdefault((topic.group, topic.topic), Story(0, topic))
-            story.posts += topic.posts
+            story.posts += topic.posts + topic.earlier_posts
             if topic.posts > story.peak.posts:
                 story.peak = topic
         if len(self._stories) > 2 * _STORIES_KEPT + len(topics):

@@ -11,7 +11,7 @@ _SLACK = 60  # seconds that a caught-up run may take to close a window
 
 def raised_at(alert: Alert) -> float:
     """The stream's time of an alert, in Unix seconds."""
-    return _seconds(alert.window_end)
+    return _seconds(alert.raised_at)
 
 
 class Triage:
