@@ -136,7 +136,7 @@ def _restore_background(memory: Memory, old: _Saved, window: int, start: int | N
     feed, parameters, table = memory.feed, memory.parameters, old.past.table
     lasts = [watch.last for watch in old.log.watches.values()]
     feed["time"] = feed["faded"] = start if start is not None else max(lasts, default=0) * window
-    feed["texts"] = memory.tables.languages[0] = old.past.totals[0]
+    feed["texts"] = feed["languages"][0] = old.past.totals[0]
     feed["clock"] = round(old.past.totals[0])
     feed["span"] = window * (1 - _FADE**old.log.windows) / (1 - _FADE)
     memory.vocabulary.add(old.past.keys)

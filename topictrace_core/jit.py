@@ -45,3 +45,12 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # no folder can be written, so every run compiles
         compiled._cache = _LeanCache(function)
     return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile `function` as part of the kernels that call it.
+
+    Numba optimises a kernel again together with all that it calls, so each level of calls that is
+    saved shortens the first run.
+    """
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

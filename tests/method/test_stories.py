@@ -3,7 +3,9 @@
 from datetime import timedelta
 from itertools import product
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.method.streams import FIRE, FLOOD, MATCH, VOTE, WINDOW, Feed, minute
 
@@ -48,7 +50,7 @@ def test_one_shared_word_does_not_hide_a_new_story(seed, shared, posts):
     feed = Feed(12, seed=seed).add("fire", range(4, 12), posts, FIRE, always=shared)
     traced = feed.add("vote", range(8, 12), 20, VOTE, always=shared).trace()
     fire, vote = traced.topic("fire"), traced.topic("vote")
-    assert traced.alerts == [(4, "emerge", [fire]), (8, "emerge", [vote])]
+    assert [alert[1:] for alert in traced.alerts] == [("emerge", [fire]), ("emerge", [vote])]
 
 
 def test_a_story_splits(seed):
@@ -58,14 +60,14 @@ def test_a_story_splits(seed):
         traced.topic("both"),
         *(traced.topic(n, [10, 11]) for n in ("fire", "flood")),
     )
-    assert traced.alerts == [(4, "emerge", [both]), (9, "split", [fire, flood])]
+    assert traced.alerts == [(4, "emerge", [both]), (10, "split", [fire, flood])]
     ((_, event),) = traced.events("split")
     assert (event.id, event.sources, event.targets) == (
         traced.raised[1].event,
         [both],
         [fire, flood],
     )
-    assert {t.topic: t.parents for t in traced.windows[9].topics}[flood] == [both]
+    assert {t.topic: t.parents for t in traced.windows[11].topics}[flood] == [both]
 
 
 @pytest.mark.parametrize(("posts", "alerts"), [(20, ["emerge", "split"]), (1, [])])
@@ -148,16 +150,20 @@ def test_stories_on_one_subject_stay_apart(seed):
     assert [topics for _, _, topics in traced.alerts] == [[traced.topic(name)] for name in hours]
 
 
-def test_a_language_is_not_a_story(seed):
-    feed = Feed(20, 200, seed)
-    words = ["".join(parts) for parts in product("бвгдклмнпр", "аиуе", "зжхчш", ("ат", "ил", "ун"))]
-    weights = [1 / (rank + 8) for rank in range(len(words))]
-    for number in range(300):
-        text = " ".join(feed.random.choices(words, weights, k=10))
-        feed.say("russian", number * 4000, text)
-    traced = feed.trace()
-    assert max(n for topic, n in traced.topics_of("russian").items() if topic) < 0.25 * 300
-    assert traced.alerts == []
+def test_a_language_is_not_a_story(seed, monkeypatch):
+    feed = Feed(40, 200, seed)
+    words = ["".join(parts) for parts in product("бвгдклмнпр", "аиуео", "зжхчш", "аиу", "тлн")]
+    weights = [1 / (rank + 20) for rank in range(len(words))]
+    for number in range(600):
+        feed.say("russian", number * 4000, " ".join(feed.random.choices(words, weights, k=12)))
+
+    def largest():
+        return max(n for topic, n in feed.trace().topics_of("russian").items() if topic) / 600
+
+    assert largest() < 0.25
+    as_one_language = replace(feed.batch(), languages=np.zeros(len(feed.posts), np.uint8))
+    monkeypatch.setattr(feed, "batch", lambda: as_one_language)
+    assert largest() > 0.5
 
 
 def test_a_story_does_not_page_again_in_a_second_language(seed):

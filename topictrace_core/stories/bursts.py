@@ -17,7 +17,7 @@ from topictrace_core.stories.tables import EMERGE, SURGE, UNSURE, Record, Tables
 @kernel
 def weigh(tables: Tables, number: int) -> None:
     """Grade a story, and mark it for a report if the alert rules may want it."""
-    feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
+    feed, parameters, story = tables.feed, tables.parameters, tables.stories[number]
     most, needed = 2 * parameters.sample_size, sources_needed(tables)
     rows = latest_texts(tables.posts, story, feed.oldest, max(most, story.texts - story.weighed))
     story.weighed = story.texts
@@ -64,7 +64,7 @@ def _update_level(story: Record, feed: Record, needed: float) -> None:
 @kernel
 def sources_needed(tables: Tables) -> float:
     """The faster the feed, the more small things happen in it by the way."""
-    feed, parameters = tables.feed[0], tables.parameters[0]
+    feed, parameters = tables.feed, tables.parameters
     oldest = tables.posts[feed.oldest]
     rate = (feed.clock - oldest.clock) / (feed.time - oldest.time + MINUTE)
     return float(parameters.min_sources * max(1.0, rate / parameters.small_feed) ** (1 / 3))
@@ -73,7 +73,7 @@ def sources_needed(tables: Tables) -> float:
 @kernel
 def _like_it(tables: Tables, number: int, rows: Array) -> float:
     """The texts like a story's that the background has seen, going by its rarest leading term."""
-    story, posts, texts = tables.stories[number], tables.posts, tables.feed[0].texts
+    story, posts, texts = tables.stories[number], tables.posts, tables.feed.texts
     rarest, share = NONE, 1.0
     for entry in profile_of(tables, number):
         own = (entry.count - 0.5) / story.size
@@ -83,9 +83,9 @@ def _like_it(tables: Tables, number: int, rows: Array) -> float:
         ):
             rarest, share, texts = entry.term, own, tables.terms[entry.term].frequency / own
     # While a story is much of the feed, the texts that use its term elsewhere are not its past.
-    row = tables.feed[0].next - 1
+    row = tables.feed.next - 1
     for k in range(len(rows)):
-        if tables.feed[0].next - rows[k] > 8 * (k + 8):
+        if tables.feed.next - rows[k] > 8 * (k + 8):
             break
         for other in range(rows[k] + 1, row + 1):
             if posts[other].original == other:
@@ -112,7 +112,7 @@ def _strongest_rise(
     times its past rate, measured against the other texts or against time, whichever expects more.
     The evidence is the binomial log likelihood ratio of so many of its texts' being so late.
     """
-    feed, parameters = tables.feed[0], tables.parameters[0]
+    feed, parameters = tables.feed, tables.parameters
     best, burst, rise = 0.0, len(rows), 1.0
     for k in range(1, len(rows) + 1):
         first = tables.posts[rows[k - 1]]

@@ -12,7 +12,7 @@ from topictrace_core.stories.tables import LISTED, Tables, is_over
 @kernel
 def same_story(tables: Tables, number: int) -> int:
     """The story that this one is most like, if they are alike enough to merge, or else NONE."""
-    best, highest = NONE, tables.parameters[0].same_story
+    best, highest = NONE, tables.parameters.same_story
     for other in _overlapping(tables, number, highest / 6):
         there, back = _fit_to(tables, number, other), _fit_to(tables, other, number)
         alike = np.sqrt(there * back) * _concurrency(tables, other)
@@ -28,7 +28,7 @@ def is_related(tables: Tables, number: int) -> bool:
     story = tables.stories[number]
     for row in _overlapping(tables, number, 0.0):
         other = tables.stories[row]
-        least = tables.parameters[0].related_story / (2 if story.relative == other.number else 1)
+        least = tables.parameters.related_story / (2 if story.relative == other.number else 1)
         if other.known and _borrowed(tables, number, row) * _concurrency(tables, row) > least:
             story.relative = other.number
             return True
@@ -41,7 +41,7 @@ def _borrowed(tables: Tables, guest: int, host: int) -> float:
 
     One shared term is no relation: many stories name one city, or the police.
     """
-    parameters, terms = tables.parameters[0], tables.terms
+    parameters, terms = tables.parameters, tables.terms
     story, other = tables.stories[guest], tables.stories[host]
     for entry in profile_of(tables, host):
         if entry.gain > 0:
@@ -61,7 +61,7 @@ def _borrowed(tables: Tables, guest: int, host: int) -> float:
     for entry in profile_of(tables, host):
         terms[entry.term].count = 0
     # Two stories that begin together and overlap are seldom a coincidence.
-    youth = np.exp2((other.base_time - tables.feed[0].time) / (2 * parameters.share_half_life))
+    youth = np.exp2((other.base_time - tables.feed.time) / (2 * parameters.share_half_life))
     return float(shared / whole * (1 + parameters.coincidence * youth)) if common > 1 else 0.0
 
 
@@ -71,7 +71,7 @@ def _overlapping(tables: Tables, number: int, least: float) -> Array:
 
     The result is scratch space.
     """
-    feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
+    feed, parameters, stories = tables.feed, tables.parameters, tables.stories
     found, gains, size, kept = tables.found, tables.gains, 0, 0
     for entry in profile_of(tables, number):
         term = tables.terms[entry.term]
@@ -105,7 +105,7 @@ def _fit_to(tables: Tables, guest: int, host: int) -> float:
 @kernel
 def _concurrency(tables: Tables, number: int) -> float:
     """(100π) ** γ: what is being talked about now is likelier to be the same matter."""
-    feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
+    feed, parameters, story = tables.feed, tables.parameters, tables.stories[number]
     return float(
         np.exp(parameters.concurrency * log_prior(story, feed.age - story.age, feed, parameters))
     )

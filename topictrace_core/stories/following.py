@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topictrace_core.jit import Array, kernel
+from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.settings import STEP
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.bursts import weigh
@@ -20,7 +20,7 @@ def follow(tables: Tables, kind_weights: Array) -> None:
 
     It stops early when a story has something to report, or when the stories need more rows.
     """
-    feed, posts, stories = tables.feed[0], tables.posts, tables.stories
+    feed, posts, stories = tables.feed, tables.posts, tables.stories
     while feed.next < feed.posts and feed.stories + SPARE_STORIES <= len(stories):
         row = feed.next
         feed.next += 1
@@ -37,9 +37,9 @@ def follow(tables: Tables, kind_weights: Array) -> None:
                 return
 
 
-@kernel
+@inlined
 def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
-    feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
+    feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     post = posts[row]
     lapse = post.time - feed.time if feed.texts else 0
     feed.time, feed.span = post.time, feed.span + lapse
@@ -55,18 +55,18 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
     feed.clock += is_text
     post.clock, post.age = feed.clock, feed.age
 
-    number = NONE
+    number = seed = NONE  # the story that changes, or the text that may give rise to one
     if is_text:
         _add_to_background(tables, row, kind_weights)
         number = best_story(tables, row)
         if number == NONE:
             wait(tables, row)
-            number = try_birth(tables, row)
+            seed = row
         else:
             give(posts, row, tables.stories, number, feed)
             story = tables.stories[number]
             if story.pending < min(story.size, parameters.sample_size) // 4:
-                return
+                number = NONE
     elif not post.deleted:
         original = posts[post.original]
         original.copies += 1
@@ -74,33 +74,33 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
             story = tables.stories[survivor(tables.stories, original.story)]
             story.time, story.clock = feed.time, feed.clock
         elif original.copies & (original.copies - 1) == 0:  # each time that they have doubled
-            number = try_birth(tables, post.original)
-    review(tables, number)
+            seed = post.original
+    review(tables, number if seed == NONE else try_birth(tables, seed))
 
 
-@kernel
+@inlined
 def _original(tables: Tables, row: int) -> int:
     """The post that this one copies, or itself."""
-    feed, wording = tables.feed[0], tables.posts[row].wording
+    feed, wording = tables.feed, tables.posts[row].wording
     first = tables.originals[wording]
     if first >= feed.oldest and not tables.posts[first].deleted:
         number = survivor(tables.stories, tables.posts[first].story)
         if number == NONE:
             return int(first)
-        if number != FORGOTTEN and not is_over(tables.stories[number], feed, tables.parameters[0]):
+        if number != FORGOTTEN and not is_over(tables.stories[number], feed, tables.parameters):
             return int(first)
     tables.originals[wording] = row
     return row
 
 
-@kernel
+@inlined
 def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
-    feed, post = tables.feed[0], tables.posts[row]
-    if feed.clock % (tables.parameters[0].pool_size // 2) == 1:
+    feed, post = tables.feed, tables.posts[row]
+    if feed.clock % (tables.parameters.pool_size // 2) == 1:
         _fade_background(tables)
     feed.texts += 1
-    tables.languages[post.language] += 1
-    language_share = tables.languages[post.language] / feed.texts
+    feed.languages[post.language] += 1
+    language_share = feed.languages[post.language] / feed.texts
     for use in tables.uses[post.start : post.stop]:
         term = tables.terms[use.term]
         term.frequency += 1
@@ -113,11 +113,11 @@ def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
 def _fade_background(tables: Tables) -> None:
     """It halves in five pools of texts or in the horizon, whichever takes longer, so neither a
     flood nor a silence wipes it out."""
-    feed, parameters = tables.feed[0], tables.parameters[0]
+    feed, parameters = tables.feed, tables.parameters
     fade = np.exp2(-min(0.1, (feed.time - feed.faded) / parameters.horizon))
     feed.faded, feed.texts, feed.span = feed.time, feed.texts * fade, feed.span * fade
-    for language in range(len(tables.languages)):
-        tables.languages[language] *= fade
+    for language in range(len(feed.languages)):
+        feed.languages[language] *= fade
     for term in tables.terms[: feed.terms]:
         term.frequency *= fade
         term.weight *= fade

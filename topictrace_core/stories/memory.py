@@ -17,7 +17,7 @@ from topictrace_core.stories.profiles import unindex
 
 MAX_TERMS = 150_000  # in the background, besides those that posts and profiles still use
 _PARAMETERS = np.dtype([*(Parameters.__annotations__ | UserSettings.__annotations__).items()])
-_DTYPES: tuple[Any, ...] = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.int64, np.float64
+_DTYPES: tuple[Any, ...] = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.int64
 
 
 class SavedMemory(Struct):
@@ -36,20 +36,20 @@ class Memory:
         self.posts: list[Post] = []  # one for each row of the table
         self._row_of: dict[str, int] = {}  # by id. It is filled only when a post is deleted.
         self._listed = 0
-        arrays = [np.zeros(1, t.FEED), *(np.zeros(0, d) for d in _DTYPES[1:-1]), np.zeros(256)]
+        feed, *arrays = np.zeros(1, t.FEED), *(np.zeros(0, dtype) for dtype in _DTYPES[1:])
         if saved:
             pairs = zip(saved.tables, _DTYPES, strict=True)
-            arrays = [np.frombuffer(bytearray(data), dtype) for data, dtype in pairs]
+            feed, *arrays = (np.frombuffer(bytearray(data), dtype) for data, dtype in pairs)
             self.vocabulary.add(saved.terms)
             self._wordings.add(saved.wordings)
             self.posts = saved.posts
-        settings = np.array([(*parameters, *chosen)], _PARAMETERS)
-        self.tables = t.Tables(settings, *arrays, np.empty(0, np.int64), np.empty(0, np.float32))  # type: ignore[call-arg]
-        self.feed = self.tables.feed[0]
+        self.feed, settings = feed[0], np.array([(*parameters, *chosen)], _PARAMETERS)[0]
+        scratch = np.empty(0, np.int64), np.empty(0, np.float32)
+        self.tables = t.Tables._make((settings, self.feed, *arrays, *scratch))
 
     def save(self) -> SavedMemory:
-        arrays = [*self._in_use(), self.tables.originals[: len(self._wordings)]]
-        tables = [array.tobytes() for array in (self.tables.feed, *arrays, self.tables.languages)]
+        arrays = self.feed, *self._in_use(), self.tables.originals[: len(self._wordings)]
+        tables = [array.tobytes() for array in arrays]
         return SavedMemory(tables, self.vocabulary.keys, self._wordings.keys, self.posts)
 
     @property
@@ -191,7 +191,7 @@ def _append(
     kinds: Array,
     spans: Array,
 ) -> None:
-    feed = tables.feed[0]
+    feed = tables.feed
     for at in range(len(times)):
         post = tables.posts[feed.posts + at]
         post.time, post.wording, post.language = times[at], wordings[at], languages[at]
@@ -208,11 +208,11 @@ def _append(
 def _survivors(tables: t.Tables) -> tuple[Array, Array]:
     """Unindex the stories that are over. Give a mask of the others, and for every story the row
     that it or its host will have."""
-    feed, stories = tables.feed[0], tables.stories
+    feed, stories = tables.feed, tables.stories
     alive, heirs, count = np.zeros(feed.stories, np.bool_), np.full(feed.stories, t.FORGOTTEN), 0
     for number in range(feed.stories):
         story = stories[number]
-        if story.host == NONE and not t.is_over(story, feed, tables.parameters[0]):
+        if story.host == NONE and not t.is_over(story, feed, tables.parameters):
             alive[number], heirs[number], count = True, count, count + 1
         else:
             unindex(tables, number)

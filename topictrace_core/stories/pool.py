@@ -3,14 +3,14 @@
 No story has claimed them, and hindsight is on their side, so half the threshold is enough here.
 """
 
-from topictrace_core.jit import Array, kernel
+from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.likelihood import log_prior, log_ratio, term_gain
 from topictrace_core.stories.profiles import give, profile_of
 from topictrace_core.stories.tables import Record, Tables
 
 
-@kernel
+@inlined
 def wait(tables: Tables, row: int) -> None:
     for use in range(tables.posts[row].start, tables.posts[row].stop):
         waiting = tables.terms[tables.uses[use].term].waiting
@@ -19,13 +19,13 @@ def wait(tables: Tables, row: int) -> None:
         waiting[0] = row
 
 
-@kernel
+@inlined
 def neighbours(tables: Tables, row: int) -> Array:
     """The waiting texts that the smallest story born of this one would take, itself included.
 
     The result is scratch space.
     """
-    feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
+    feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     found, gains, size, kept = tables.found, tables.gains, 0, 0
     for use in range(posts[row].start, posts[row].stop):
         term = tables.terms[tables.uses[use].term]
@@ -45,7 +45,7 @@ def neighbours(tables: Tables, row: int) -> Array:
 @kernel
 def adopt(tables: Tables, number: int) -> None:
     """Give a story the waiting texts that it explains."""
-    feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
+    feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     story, profile = tables.stories[number], profile_of(tables, number)
     found, seen, size = tables.found, tables.gains, 0
     for entry in profile:

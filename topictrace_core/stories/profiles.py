@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topictrace_core.jit import Array, kernel
+from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.likelihood import (
     feed_share,
@@ -29,10 +29,10 @@ def give(posts: Array, row: int, stories: Array, number: int, feed: Record) -> N
     story.age, story.time, story.clock = feed.age, feed.time, feed.clock
 
 
-@kernel
+@inlined
 def best_story(tables: Tables, row: int) -> int:
     """The story under which a text is likeliest, if it is likelier than under the background."""
-    feed, parameters, stories = tables.feed[0], tables.parameters[0], tables.stories
+    feed, parameters, stories = tables.feed, tables.parameters, tables.stories
     found, gains, size = tables.found, tables.gains, 0
     for use in range(tables.posts[row].start, tables.posts[row].stop):
         term = tables.terms[tables.uses[use].term]
@@ -56,16 +56,16 @@ def best_story(tables: Tables, row: int) -> int:
     return best
 
 
-@kernel
+@inlined
 def profile_of(tables: Tables, number: int) -> Array:
-    first = number * tables.parameters[0].sample_size
+    first = number * tables.parameters.sample_size
     return tables.entries[first : first + tables.stories[number].entries]
 
 
 @kernel
 def refresh(tables: Tables, number: int, guest: int) -> None:
     """Fade a profile, and add to it the story's pending texts and the profile of any `guest`."""
-    parameters, story, terms = tables.parameters[0], tables.stories[number], tables.terms
+    parameters, story, terms = tables.parameters, tables.stories[number], tables.terms
     found, size = tables.found, 0
     fade = np.exp2(-story.pending / (2 * parameters.sample_size))
     total = 0.0
@@ -110,7 +110,7 @@ def _keep_commonest(terms: Array, counted: Array, profile: Array) -> None:
 @kernel
 def index(tables: Tables, number: int) -> None:
     """Work out the gains of a profile, and let texts find it by those terms that have one."""
-    feed, parameters, story = tables.feed[0], tables.parameters[0], tables.stories[number]
+    feed, parameters, story = tables.feed, tables.parameters, tables.stories[number]
     story.usual_gain = 0
     for entry in profile_of(tables, number):
         share = share_in(entry.count, story.size)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topictrace_core.jit import Array, kernel
+from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import same_story
 from topictrace_core.stories.pool import adopt, neighbours
@@ -11,15 +11,15 @@ from topictrace_core.stories.strands import cluster_texts, find_strands
 from topictrace_core.stories.tables import SPLIT, Tables, is_news, latest_texts, survivor
 
 
-@kernel
+@inlined
 def try_birth(tables: Tables, row: int) -> int:
     """The new story of a waiting text and its neighbours, or NONE if they are too few."""
     rows = neighbours(tables, row)
     if not _enough(tables, rows):
         return NONE
-    rows = _newest_first(rows)[: tables.parameters[0].sample_size]
+    rows = _newest_first(rows)[: tables.parameters.sample_size]
     if len(rows) > 1:
-        clusters = cluster_texts(tables, rows, False, 1.0)[0]
+        clusters = cluster_texts(tables, rows, bool(np.False_), 1.0)[0]
         own = NONE
         for text in range(len(rows)):
             own = clusters[text] if rows[text] == row else own
@@ -35,12 +35,12 @@ def _enough(tables: Tables, rows: Array) -> bool:
     texts = 0.0
     for row in rows:
         texts += 1 + tables.posts[row].copies / 2
-    return bool(texts >= tables.parameters[0].min_texts)
+    return bool(texts >= tables.parameters.min_texts)
 
 
 @kernel
 def found_story(tables: Tables, rows: Array) -> int:
-    feed = tables.feed[0]
+    feed = tables.feed
     number, story = feed.stories, tables.stories[feed.stories]
     story.number = feed.births
     story.latest = story.host = story.parent = story.relative = NONE
@@ -51,10 +51,10 @@ def found_story(tables: Tables, rows: Array) -> int:
     return int(number)
 
 
-@kernel
+@inlined
 def review(tables: Tables, number: int) -> None:
     """Bring a story's profile up to date, and then see what follows from it."""
-    parameters = tables.parameters[0]
+    parameters = tables.parameters
     while number != NONE:
         story = tables.stories[number]
         if story.pending:
@@ -74,16 +74,16 @@ def review(tables: Tables, number: int) -> None:
         number = NONE if other == NONE else _merge(tables, number, other)
 
 
-@kernel
+@inlined
 def _merge(tables: Tables, one: int, other: int) -> int:
     """The story that people know, or else the larger one, goes on."""
-    feed, stories, posts = tables.feed[0], tables.stories, tables.posts
+    feed, stories, posts = tables.feed, tables.stories, tables.posts
     a, b = stories[one], stories[other]
     refresh(tables, other, NONE)
     kept, gone = (one, other) if (a.known, a.texts) > (b.known, b.texts) else (other, one)
     host, guest = stories[kept], stories[gone]
     refresh(tables, kept, gone)
-    most = 2 * tables.parameters[0].sample_size
+    most = 2 * tables.parameters.sample_size
     rows = (
         latest_texts(posts, host, feed.oldest, most),
         latest_texts(posts, guest, feed.oldest, most),
@@ -103,10 +103,10 @@ def _merge(tables: Tables, one: int, other: int) -> int:
     return kept
 
 
-@kernel
+@inlined
 def _try_split(tables: Tables, number: int) -> None:
     """Strands that are far apart go their own ways. The one with most history keeps the story."""
-    feed, parameters, posts = tables.feed[0], tables.parameters[0], tables.posts
+    feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     story = tables.stories[number]
     rows = latest_texts(posts, story, feed.oldest, parameters.sample_size)
     strands, sizes = find_strands(tables, rows, is_news(story))
@@ -143,7 +143,7 @@ def _branch_off(tables: Tables, number: int, rows: Array, was_there: bool) -> No
     if was_there:
         branch.parent, branch.known, branch.told = story.number, story.known, story.known
         branch.base_time, branch.base_clock = first.time, first.clock
-        branch.report, tables.feed[0].reporting = SPLIT, True
+        branch.report, tables.feed.reporting = SPLIT, True
         refresh(tables, own, NONE)  # its gains depend on whether it is known
 
 

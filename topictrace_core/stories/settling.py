@@ -16,7 +16,7 @@ def settle(tables: Tables, heirs: Array, expired: int, expiring: int) -> tuple[A
     They are those that a story has taken, and those from `expired` up to `expiring`, which wait no
     longer. `heirs` gives the story that each story's posts are written under.
     """
-    feed, posts = tables.feed[0], tables.posts
+    feed, posts = tables.feed, tables.posts
     rows = np.empty(expiring - expired + feed.posts - feed.taken, np.int64)
     stories, size = np.empty(len(rows), np.int64), 0
     for first, stop in ((expired, expiring), (max(feed.taken, expiring), feed.posts)):
@@ -41,7 +41,7 @@ def latest_of_each(tables: Tables, stories: Array, most: Array) -> tuple[Array, 
     rows, places = np.empty(room, np.int64), np.empty(room, np.int64)
     for place in range(len(stories)):
         story = tables.stories[stories[place]]
-        for row in latest_texts(tables.posts, story, tables.feed[0].oldest, most[place]):
+        for row in latest_texts(tables.posts, story, tables.feed.oldest, most[place]):
             rows[size], places[size], size = row, place, size + 1
     return rows[:size], places[:size]
 
@@ -55,9 +55,9 @@ def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, in
     clusters, count = np.full(len(rows), NONE), 0
     for group in range(len(offsets) - 1):
         first, stop = offsets[group], offsets[group + 1]
-        if stop - first >= tables.parameters[0].min_sources:
+        if stop - first >= tables.parameters.min_sources:
             # The terms that most of a story's texts hold would tie all its clusters together.
-            own, nodes, _ = cluster_texts(tables, rows[first:stop], True, 0.75)
+            own, nodes, _ = cluster_texts(tables, rows[first:stop], bool(np.True_), 0.75)
             for text in range(len(own)):
                 clusters[first + text] = own[text] + count if own[text] != NONE else NONE
             count += len(nodes)
@@ -68,5 +68,5 @@ def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, in
 def backgrounds(tables: Tables, terms: Array) -> Array:
     shares = np.empty(len(terms))
     for at in range(len(terms)):
-        shares[at] = background(tables.terms[terms[at]], True, tables.feed[0], tables.parameters[0])
+        shares[at] = background(tables.terms[terms[at]], True, tables.feed, tables.parameters)
     return shares

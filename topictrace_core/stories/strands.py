@@ -20,7 +20,7 @@ def cluster_texts(
     The graph is that of the first `sample_size` texts, and of the terms in at most the `commonest`
     share of them.
     """
-    feed, parameters = tables.feed[0], tables.parameters[0]
+    feed, parameters = tables.feed, tables.parameters
     sample = min(len(rows), parameters.sample_size)
     nodes, held = _shared_terms(tables, rows, sample, commonest * sample)
     size, sharing = len(nodes), np.empty(len(nodes), np.int64)
@@ -64,7 +64,7 @@ def cluster_texts(
 
 @kernel
 def _shared_terms(tables: Tables, rows: Array, sample: int, most: float) -> tuple[Array, Array]:
-    parameters, terms, posts = tables.parameters[0], tables.terms, tables.posts
+    parameters, terms, posts = tables.parameters, tables.terms, tables.posts
     seen, size = np.empty(sample * MAX_PAIRED_TERMS + 1, np.int64), 0
     for row in rows[:sample]:
         for use in tables.uses[posts[row].start : posts[row].stop][:MAX_PAIRED_TERMS]:
@@ -106,7 +106,7 @@ def find_strands(tables: Tables, rows: Array, news: bool) -> tuple[Array, Array]
                 tables, news, nodes, counts[strand], sizes[strand], gains[strand]
             )
     while True:
-        guest, host, highest = NONE, NONE, tables.parameters[0].same_story / 6
+        guest, host, highest = NONE, NONE, tables.parameters.same_story / 6
         for a in range(count):
             for b in range(a if sizes[a] else 0):
                 if sizes[b]:
@@ -126,7 +126,7 @@ def find_strands(tables: Tables, rows: Array, news: bool) -> tuple[Array, Array]
         for text in range(len(rows)):
             strands[text] = host if strands[text] == guest else strands[text]
     for strand in range(count):  # one that could not take texts as a story has no size
-        sizes[strand] *= usual[strand] >= tables.parameters[0].threshold * 3 / 4
+        sizes[strand] *= usual[strand] >= tables.parameters.threshold * 3 / 4
     return strands, sizes
 
 
@@ -139,6 +139,6 @@ def _gains(
     for node in range(len(nodes)):
         if counts[node]:
             term, share = tables.terms[nodes[node]], share_in(counts[node], size)
-            gains[node] = term_gain(term, share, news, tables.feed[0], tables.parameters[0])
+            gains[node] = term_gain(term, share, news, tables.feed, tables.parameters)
             usual += share_among_others(counts[node], size) * gains[node]
     return usual

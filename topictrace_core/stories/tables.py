@@ -29,7 +29,8 @@ FEED = np.dtype(
         ("clock", "i8"),  # the texts so far, which leaves out copies
         ("age", "f8"),  # in half-lives of a story's share
         ("recent", "f8"),  # texts, faded by age
-        ("texts", "f8"),  # N: the texts in the background
+        ("texts", "f8"),  # N: the texts in the background,
+        ("languages", "f8", 256),  # those of each language,
         ("span", "f8"),  # and the time that they cover
         ("faded", "i8"),  # the time at which the background last faded
         ("taken", "i8"),  # the first post that a story has taken in this window
@@ -115,15 +116,14 @@ ENTRY = np.dtype([("term", "i4"), ("count", "f4"), ("gain", "f4")])  # of a stor
 
 
 class Tables(NamedTuple):
-    parameters: Array  # one record
-    feed: Array  # one record
+    parameters: Record
+    feed: Record
     terms: Array
     posts: Array
     uses: Array
     stories: Array
     entries: Array  # `sample_size` for each story
     originals: Array  # for each wording, the latest post that was an original
-    languages: Array  # for each language, its texts in the background
     found: Array  # scratch: a list of rows,
     gains: Array  # and a sum for each, which is zero between calls
 
