@@ -157,7 +157,7 @@ def _restore_stories(
     per_window = feed["texts"] * window / max(feed["span"], 1)
     windows = memory.parameters.share_half_life / window
     feed["recent"] = min(
-        feed["texts"], per_window * windows, memory.parameters.share_half_life_texts
+        feed["texts"], per_window * windows, memory.parameters.recent_texts
     )
     terms = memory.vocabulary.find(profiles.keys)
     memory.make_room(stories=len(profiles.stories))

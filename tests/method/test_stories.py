@@ -153,7 +153,7 @@ def test_stories_on_one_subject_stay_apart(seed):
 def test_a_language_is_not_a_story(seed, monkeypatch):
     feed = Feed(40, 200, seed)
     words = ["".join(parts) for parts in product("бвгдклмнпр", "аиуео", "зжхчш", "аиу", "тлн")]
-    weights = [1 / (rank + 20) for rank in range(len(words))]
+    weights = [1 / (rank + 5) for rank in range(len(words))]
     for number in range(600):
         feed.say("russian", number * 4000, " ".join(feed.random.choices(words, weights, k=12)))
 

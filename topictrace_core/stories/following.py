@@ -50,7 +50,7 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
         feed.oldest += 1
     post.original = row if post.deleted else _original(tables, row)
     is_text = post.original == row and not post.deleted
-    aged = lapse / parameters.share_half_life + is_text / parameters.share_half_life_texts
+    aged = lapse / parameters.share_half_life + is_text / parameters.recent_texts
     feed.age, feed.recent = feed.age + aged, feed.recent * np.exp2(-aged) + is_text
     feed.clock += is_text
     post.clock, post.age = feed.clock, feed.age
@@ -96,7 +96,7 @@ def _original(tables: Tables, row: int) -> int:
 @inlined
 def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
     feed, post = tables.feed, tables.posts[row]
-    if feed.clock % (tables.parameters.pool_size // 2) == 1:
+    if feed.time - feed.faded >= tables.parameters.horizon / 8:
         _fade_background(tables)
     feed.texts += 1
     feed.languages[post.language] += 1
@@ -111,10 +111,10 @@ def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
 
 @kernel
 def _fade_background(tables: Tables) -> None:
-    """It halves in five pools of texts or in the horizon, whichever takes longer, so neither a
-    flood nor a silence wipes it out."""
+    """It halves in a horizon, but only down to `recent_texts`: a silence must not wipe it out."""
     feed, parameters = tables.feed, tables.parameters
-    fade = np.exp2(-min(0.1, (feed.time - feed.faded) / parameters.horizon))
+    fade = np.exp2((feed.faded - feed.time) / parameters.horizon)
+    fade = min(max(fade, parameters.recent_texts / max(feed.texts, 1)), 1.0)
     feed.faded, feed.texts, feed.span = feed.time, feed.texts * fade, feed.span * fade
     for language in range(len(feed.languages)):
         feed.languages[language] *= fade

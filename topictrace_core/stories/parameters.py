@@ -22,7 +22,7 @@ class Parameters(NamedTuple):
 
     # Fading and forgetting.
     share_half_life: float = 60 * MINUTE  # of a story's share of the feed,
-    share_half_life_texts: float = 1500  # which also halves in this many texts of the feed
+    recent_texts: float = 1500  # in which it also halves, and below which no background fades
     pool_size: int = 50_000  # the latest posts, among which those in no story wait
     sample_size: int = 64  # m: a profile's terms, and the latest texts that are searched for splits
 

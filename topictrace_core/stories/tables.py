@@ -43,8 +43,8 @@ FEED = np.dtype(
 TERM = np.dtype(
     [
         ("frequency", "f8"),  # document frequency: the background's texts that hold it
-        ("weight", "f4"),  # κ, summed over those texts
-        ("language_share", "f4"),  # their language's share of the feed, likewise
+        ("weight", "f8"),  # κ, summed over those texts
+        ("language_share", "f8"),  # their language's share of the feed, likewise
         ("count", "f4"),  # scratch, zero between calls
         ("kinds", "i4"),
         ("waiting", "i4", LISTED),  # the latest texts with it that went to the pool
