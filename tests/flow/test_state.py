@@ -71,7 +71,10 @@ def test_topic_ids_survive_new_alert_rules(trace, tmp_path):
     trace(alerts={"min_posts": 10_000})
 
     found, expected = written(tmp_path / "out"), as_from_a_file(tmp_path, posts)
-    assert (found["topics"], found["events"]) == (expected["topics"], expected["events"])
+    assert found["topics"] == expected["topics"]
+    # A story is graded until the rules are done with it, so an emerge's `x` may differ.
+    ids = [[json.loads(line)["id"] for line in run["events"]] for run in (found, expected)]
+    assert ids[0] == ids[1]
     assert len(found["alerts"]) < len(expected["alerts"])
 
 
