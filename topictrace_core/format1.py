@@ -156,9 +156,7 @@ def _restore_stories(
     feed, lineage, width = memory.feed, Lineage(), memory.parameters.sample_size
     per_window = feed["texts"] * window / max(feed["span"], 1)
     windows = memory.parameters.share_half_life / window
-    feed["recent"] = min(
-        feed["texts"], per_window * windows, memory.parameters.recent_texts
-    )
+    feed["recent"] = min(feed["texts"], per_window * windows, memory.parameters.recent_texts)
     terms = memory.vocabulary.find(profiles.keys)
     memory.make_room(stories=len(profiles.stories))
     feed["stories"] = feed["births"] = len(profiles.stories)

@@ -11,7 +11,7 @@ from topictrace_core.jit import Array, kernel
 from topictrace_core.key_index import KeyIndex
 
 SAMPLE = 7  # uses that vote on a term's spelling
-KNOWN = 20_000  # spellings kept
+KNOWN = 30_000  # spellings kept
 
 
 class Speller(Struct):
@@ -27,7 +27,7 @@ class Speller(Struct):
         unsure = {
             key: count
             for key, count in zip(wanted, uses.tolist(), strict=True)
-            if key not in known or count > 2 * known[key][1]
+            if key not in known or count > 2 * max(known[key][1], SAMPLE // 2)
         }
         if unsure:
             found = usual_spellings(batch, np.array([*unsure]))
@@ -46,10 +46,15 @@ def usual_spellings(batch: Batch, keys: Array) -> list[str]:
     places = zip(terms.tolist(), rows.tolist(), *batch.spans[uses].T.tolist(), strict=True)
     for term, row, start, end in places:
         written[term].append(posts[row].text[start:end])
-    usual = [
-        _readable(max(sorted(ways, key=len), key=ways.count)) if ways else "" for ways in written
-    ]
+    usual = [_readable(_commonest(ways)) if ways else "" for ways in written]
     return [usual[number] for number in numbers]
+
+
+def _commonest(ways: list[str]) -> str:
+    """The shortest among equals. Most words are written one way, which needs no search."""
+    if 2 * ways.count(ways[0]) > len(ways):
+        return ways[0]
+    return max(sorted(ways, key=len), key=ways.count)
 
 
 def _readable(word: str) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import is_related
-from topictrace_core.stories.parameters import MINUTE
 from topictrace_core.stories.profiles import profile_of
 from topictrace_core.stories.tables import EMERGE, SURGE, UNSURE, Record, Tables, latest_texts
 
@@ -18,7 +17,7 @@ from topictrace_core.stories.tables import EMERGE, SURGE, UNSURE, Record, Tables
 def weigh(tables: Tables, number: int) -> None:
     """Grade a story, and mark it for a report if the alert rules may want it."""
     feed, parameters, story = tables.feed, tables.parameters, tables.stories[number]
-    most, needed = 2 * parameters.sample_size, sources_needed(tables)
+    most, needed = 2 * parameters.sample_size, parameters.min_sources * feed.scale
     rows = latest_texts(tables.posts, story, feed.oldest, max(most, story.texts - story.weighed))
     story.weighed = story.texts
     if story.told:
@@ -59,15 +58,6 @@ def _update_level(story: Record, feed: Record, needed: float) -> None:
     if texts >= needed and texts * story.level_span <= story.level_texts * span:
         story.level_texts, story.level_span = texts, span
         story.level_others = feed.clock - story.base_clock - texts
-
-
-@kernel
-def sources_needed(tables: Tables) -> float:
-    """The faster the feed, the more small things happen in it by the way."""
-    feed, parameters = tables.feed, tables.parameters
-    oldest = tables.posts[feed.oldest]
-    rate = (feed.clock - oldest.clock) / (feed.time - oldest.time + MINUTE)
-    return float(parameters.min_sources * max(1.0, rate / parameters.small_feed) ** (1 / 3))
 
 
 @kernel

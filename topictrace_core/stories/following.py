@@ -6,6 +6,7 @@ from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.settings import STEP
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.bursts import weigh
+from topictrace_core.stories.parameters import MINUTE
 from topictrace_core.stories.pool import wait
 from topictrace_core.stories.profiles import best_story, give
 from topictrace_core.stories.regrouping import review, try_birth
@@ -24,8 +25,10 @@ def follow(tables: Tables, kind_weights: Array) -> None:
     while feed.next < feed.posts and feed.stories + SPARE_STORIES <= len(stories):
         row = feed.next
         feed.next += 1
-        _trace(tables, row, kind_weights)
         step = posts[row].time // STEP
+        if step != feed.time // STEP or not feed.scale:
+            feed.scale = _scale(tables)
+        _trace(tables, row, kind_weights)
         if feed.next == feed.posts or posts[feed.next].time // STEP != step:
             while row >= 0 and posts[row].time // STEP == step:
                 number = survivor(stories, posts[posts[row].original].story)
@@ -35,6 +38,15 @@ def follow(tables: Tables, kind_weights: Array) -> None:
                 row -= 1
             if feed.reporting:
                 return
+
+
+@inlined
+def _scale(tables: Tables) -> float:
+    """The faster the feed, the more small things happen in it by the way."""
+    feed, oldest = tables.feed, tables.posts[tables.feed.oldest]
+    lapse = max(feed.time - oldest.time, 0) + MINUTE
+    rate = (feed.clock - oldest.clock) / lapse if feed.oldest + 1 < feed.next else 0.0
+    return float(max(1.0, rate / tables.parameters.small_feed) ** (1 / 3))
 
 
 @inlined

@@ -38,7 +38,7 @@ class Parameters(NamedTuple):
     surge_rise: float = 10  # times its rate since people last heard of it
     evidence: float = 6  # h: the log likelihood ratio that shows it
     min_sources: float = 8  # that news needs
-    small_feed: float = 200 / MINUTE  # above this rate, the sources grow with the rate's cube root
+    small_feed: float = 200 / MINUTE  # above this rate, the needs grow with the rate's cube root
     related_story: float = 0.45  # ω: of its gain on a known story's terms, and a story is no news
     coincidence: float = 4  # χ: how much more shared terms count while that story is new
     notable_share: float = 0.1  # of texts, from which a term is a story's, or an account a feed's

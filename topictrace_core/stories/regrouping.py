@@ -29,13 +29,13 @@ def try_birth(tables: Tables, row: int) -> int:
     return found_story(tables, rows)
 
 
-@kernel
+@inlined
 def _enough(tables: Tables, rows: Array) -> bool:
     """A copy counts for half a text here, so that what many repeat is a story too."""
     texts = 0.0
     for row in rows:
         texts += 1 + tables.posts[row].copies / 2
-    return bool(texts >= tables.parameters.min_texts)
+    return bool(texts >= tables.parameters.min_texts * min(tables.feed.scale, 2))
 
 
 @kernel

@@ -10,7 +10,6 @@ from topictrace_core.jit import Array
 from topictrace_core.posts import Post
 from topictrace_core.records import Alert, AlertType, Span, Strength
 from topictrace_core.spelling import Speller
-from topictrace_core.stories.bursts import sources_needed
 from topictrace_core.stories.describing import Portraits
 from topictrace_core.stories.lineage import Lineage, strength_of
 from topictrace_core.stories.memory import Memory
@@ -44,7 +43,7 @@ class Reporter:
         memory, lineage, story = self._memory, self._lineage, self._memory.stories[row]
         rows, places = latest_of_each(memory.tables, np.array([row]), np.array([story["burst"]]))
         sources = self._count_sources(rows)
-        sureness = min(float(story["strength"]), sources / sources_needed(memory.tables))
+        sureness = min(float(story["strength"]), sources / self._needed)
         strength = strength_of(sureness)
         new, story["reported"] = story["texts"] - story["reported"], story["texts"]
         if kind == "emerge":
@@ -86,7 +85,7 @@ class Reporter:
         rows, places = latest_of_each(memory.tables, ranked, most)
         sources = min(self._count_sources(rows[places == place]) for place in (0, 1))
         # People care less for the parts of a story that was never news.
-        needed = sources_needed(memory.tables) * (1 if stories["known"][parent] else 2)
+        needed = self._needed * (1 if stories["known"][parent] else 2)
         numbers = stories["number"][ranked].tolist()
         names = [lineage.get(number, span).id for number in numbers]
         event = lineage.split(int(stories["number"][parent]), numbers, sources / needed, span)
@@ -95,6 +94,10 @@ class Reporter:
         if alert := self._alerter.consider(report, span, now)[1]:
             stories["known"][ranked] = stories["told"][ranked] = True
             yield alert
+
+    @property
+    def _needed(self) -> float:
+        return float(self._memory.parameters.min_sources * self._memory.feed["scale"])
 
     def _count_sources(self, rows: Array) -> float:
         memory = self._memory

@@ -29,6 +29,7 @@ FEED = np.dtype(
         ("clock", "i8"),  # the texts so far, which leaves out copies
         ("age", "f8"),  # in half-lives of a story's share
         ("recent", "f8"),  # texts, faded by age
+        ("scale", "f8"),  # how many times more it takes to matter than in a small feed
         ("texts", "f8"),  # N: the texts in the background,
         ("languages", "f8", 256),  # those of each language,
         ("span", "f8"),  # and the time that they cover

@@ -113,13 +113,13 @@ def _examples(sample: Sample, topic_of: Array, terms: Sparse) -> list[list[Examp
     merit = sample.texts.dot_rows(terms, topic_of).clip(1e-3) * sample.copies**0.2
     merit *= np.interp(sample.texts.sizes, *EXAMPLE_LENGTH)
     best = Sparse.of_labels(topic_of, merit, count).transposed()
-    best = best.largest(np.full(count, 3 * EXAMPLES))
+    best = best.largest(np.full(count, 2 * EXAMPLES))
     return [*map(_varied, best.cut([posts[text] for text in best.columns.tolist()]))]
 
 
 def _varied(shortlist: list[Post]) -> list[Example]:
-    """An author's second post comes last, and so does a reply, which needs its thread."""
-    if len(shortlist) > 1:
+    """Given a choice, pass over an author's second post, and a reply, which needs its thread."""
+    if len(shortlist) > EXAMPLES:
         firsts = {post.author or post.id: post for post in reversed(shortlist)}
         shortlist.sort(key=lambda p: (firsts[p.author or p.id] is not p, p.text.startswith("@")))
     return [
