@@ -85,7 +85,7 @@ def in_chatter(posts: list[dict], crisislex: Path) -> list[dict]:
 
 
 def score(posts: list[dict], truth: dict[str, list], out: Path, first_day: int = 0) -> list[str]:
-    """From `first_day` on: its days, the stories that begin in them, and the alerts of that time."""
+    """From `first_day` on: those days, the stories that begin in them, and their alerts."""
     at = {post["id"]: seconds(post["created_at"]) for post in posts}
     given = {each["post"]: each["topic"] for each in read_jsonl(out / "assignments.jsonl")}
     topic = {post: given[post] or f"alone {post}" for post in at}

@@ -17,7 +17,8 @@ from pathlib import Path
 import pytest
 
 import topictrace
-from benchmarks.kafka.product import records, topictrace as command_line
+from benchmarks.kafka.product import records
+from benchmarks.kafka.product import topictrace as command_line
 from tests.flow.support import MINUTE, START, deletion, post, save
 from tests.method.streams import FIRE, FLOOD, Feed
 from tests.operations.support import LocalReceiver

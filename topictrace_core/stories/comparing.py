@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from topictrace_core.jit import Array, inlined, kernel
+from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.likelihood import fit, log_prior
 from topictrace_core.stories.profiles import profile_of
@@ -89,7 +89,7 @@ def _overlapping(tables: Tables, number: int, least: float) -> Array:
     return found[:kept]
 
 
-@inlined
+@kernel
 def _fit_to(tables: Tables, guest: int, host: int) -> float:
     """F(guest → host)"""
     terms, own, gain = tables.terms, profile_of(tables, host), 0.0
@@ -102,7 +102,7 @@ def _fit_to(tables: Tables, guest: int, host: int) -> float:
     return fit(gain / tables.stories[guest].size, tables.stories[host].usual_gain)
 
 
-@inlined
+@kernel
 def _concurrency(tables: Tables, number: int) -> float:
     """(100π) ** γ: what is being talked about now is likelier to be the same matter."""
     feed, parameters, story = tables.feed, tables.parameters, tables.stories[number]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from topictrace_core.jit import Array, inlined, kernel
+from topictrace_core.jit import Array, kernel
 from topictrace_core.settings import STEP
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.bursts import weigh
 from topictrace_core.stories.parameters import MINUTE
-from topictrace_core.stories.pool import wait
+from topictrace_core.stories.pool import neighbours, wait
 from topictrace_core.stories.profiles import best_story, give
-from topictrace_core.stories.regrouping import review, try_birth
+from topictrace_core.stories.regrouping import is_viable, review, try_birth
 from topictrace_core.stories.tables import FORGOTTEN, Tables, is_over, survivor
 
 SPARE_STORIES = 64  # rows that are kept free: more than one post can give rise to
@@ -28,7 +28,13 @@ def follow(tables: Tables, kind_weights: Array) -> None:
         step = posts[row].time // STEP
         if step != feed.time // STEP or not feed.scale:
             feed.scale = _scale(tables)
-        _trace(tables, row, kind_weights)
+        story, seed = _trace(tables, row, kind_weights)
+        if seed != NONE:
+            rows = neighbours(tables, seed)
+            if is_viable(tables, rows):
+                story = try_birth(tables, seed, rows)
+        if story != NONE:
+            review(tables, story)
         if feed.next == feed.posts or posts[feed.next].time // STEP != step:
             while row >= 0 and posts[row].time // STEP == step:
                 number = survivor(stories, posts[posts[row].original].story)
@@ -40,7 +46,7 @@ def follow(tables: Tables, kind_weights: Array) -> None:
                 return
 
 
-@inlined
+@kernel
 def _scale(tables: Tables) -> float:
     """The faster the feed, the more small things happen in it by the way."""
     feed, oldest = tables.feed, tables.posts[tables.feed.oldest]
@@ -49,8 +55,9 @@ def _scale(tables: Tables) -> float:
     return float(max(1.0, rate / tables.parameters.small_feed) ** (1 / 3))
 
 
-@inlined
-def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
+@kernel
+def _trace(tables: Tables, row: int, kind_weights: Array) -> tuple[int, int]:
+    """Place a post. Give the story that is due for review, or a text that may start one."""
     feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     post = posts[row]
     lapse = post.time - feed.time if feed.texts else 0
@@ -67,7 +74,7 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
     feed.clock += is_text
     post.clock, post.age = feed.clock, feed.age
 
-    number = seed = NONE  # the story that changes, or the text that may give rise to one
+    number = seed = NONE
     if is_text:
         _add_to_background(tables, row, kind_weights)
         number = best_story(tables, row)
@@ -87,10 +94,10 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> None:
             story.time, story.clock = feed.time, feed.clock
         elif original.copies & (original.copies - 1) == 0:  # each time that they have doubled
             seed = post.original
-    review(tables, number if seed == NONE else try_birth(tables, seed))
+    return number, seed
 
 
-@inlined
+@kernel
 def _original(tables: Tables, row: int) -> int:
     """The post that this one copies, or itself."""
     feed, wording = tables.feed, tables.posts[row].wording
@@ -105,7 +112,7 @@ def _original(tables: Tables, row: int) -> int:
     return row
 
 
-@inlined
+@kernel
 def _add_to_background(tables: Tables, row: int, kind_weights: Array) -> None:
     feed, post = tables.feed, tables.posts[row]
     if feed.time - feed.faded >= tables.parameters.horizon / 8:

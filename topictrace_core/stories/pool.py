@@ -3,14 +3,14 @@
 No story has claimed them, and hindsight is on their side, so half the threshold is enough here.
 """
 
-from topictrace_core.jit import Array, inlined, kernel
+from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.likelihood import log_prior, log_ratio, term_gain
 from topictrace_core.stories.profiles import give, profile_of
 from topictrace_core.stories.tables import Record, Tables
 
 
-@inlined
+@kernel
 def wait(tables: Tables, row: int) -> None:
     for use in range(tables.posts[row].start, tables.posts[row].stop):
         waiting = tables.terms[tables.uses[use].term].waiting
@@ -19,7 +19,7 @@ def wait(tables: Tables, row: int) -> None:
         waiting[0] = row
 
 
-@inlined
+@kernel
 def neighbours(tables: Tables, row: int) -> Array:
     """The waiting texts that the smallest story born of this one would take, itself included.
 

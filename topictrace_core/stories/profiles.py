@@ -29,7 +29,7 @@ def give(posts: Array, row: int, stories: Array, number: int, feed: Record) -> N
     story.age, story.time, story.clock = feed.age, feed.time, feed.clock
 
 
-@inlined
+@kernel
 def best_story(tables: Tables, row: int) -> int:
     """The story under which a text is likeliest, if it is likelier than under the background."""
     feed, parameters, stories = tables.feed, tables.parameters, tables.stories

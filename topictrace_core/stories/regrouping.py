@@ -5,18 +5,15 @@ import numpy as np
 from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import same_story
-from topictrace_core.stories.pool import adopt, neighbours
+from topictrace_core.stories.pool import adopt
 from topictrace_core.stories.profiles import give, refresh, unindex
 from topictrace_core.stories.strands import cluster_texts, find_strands
 from topictrace_core.stories.tables import SPLIT, Tables, is_news, latest_texts, survivor
 
 
 @inlined
-def try_birth(tables: Tables, row: int) -> int:
-    """The new story of a waiting text and its neighbours, or NONE if they are too few."""
-    rows = neighbours(tables, row)
-    if not _enough(tables, rows):
-        return NONE
+def try_birth(tables: Tables, row: int, rows: Array) -> int:
+    """The new story of a waiting text and those of its neighbours that cluster with it, or NONE."""
     rows = _newest_first(rows)[: tables.parameters.sample_size]
     if len(rows) > 1:
         clusters = cluster_texts(tables, rows, bool(np.False_), 1.0)[0]
@@ -24,14 +21,14 @@ def try_birth(tables: Tables, row: int) -> int:
         for text in range(len(rows)):
             own = clusters[text] if rows[text] == row else own
         rows = _members(rows, clusters, own)
-        if own == NONE or not _enough(tables, rows):
+        if own == NONE or not is_viable(tables, rows):
             return NONE
     return found_story(tables, rows)
 
 
-@inlined
-def _enough(tables: Tables, rows: Array) -> bool:
-    """A copy counts for half a text here, so that what many repeat is a story too."""
+@kernel
+def is_viable(tables: Tables, rows: Array) -> bool:
+    """Whether texts are enough for a story. A copy counts half, so what many repeat is one too."""
     texts = 0.0
     for row in rows:
         texts += 1 + tables.posts[row].copies / 2
