@@ -126,6 +126,12 @@ def jetstream(post: Plain) -> Payload:
     }
 
 
+def jetstream_v2(post: Plain) -> Payload:
+    event, time = jetstream(post), _moment(post).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    head = {"$type": "network.bsky.jetstream.subscribeEvents#commit", "seq": 1, "time": time}
+    return {"$type": "message", "payload": head | {"did": event["did"]} | event["commit"]}
+
+
 def mastodon(post: Plain) -> Payload:
     pictures = dict.fromkeys(("avatar", "avatar_static", "header", "header_static"), _IMAGE)
     return {
@@ -197,5 +203,6 @@ FORMATS: dict[str, Callable[[list[Plain]], str]] = {
         "window.YTD.tweets.part0 = " + json.dumps(list(map(archived, posts)), indent=2)
     ),
     "Bluesky Jetstream": lambda posts: json_lines(map(jetstream, posts)),
+    "Bluesky Jetstream v2": lambda posts: json_lines(map(jetstream_v2, posts)),
     "Mastodon": lambda posts: json_lines(map(mastodon, posts)),
 }

@@ -136,7 +136,7 @@ def test_other_notices_are_skipped_by_kind(parse):
 
 def test_jetstream_trusts_the_servers_clock(parse, plain):
     event = payloads.jetstream(plain[0] | {"id": "3k"})
-    event["commit"]["record"] |= {"createdAt": "2009-01-01T00:00:00Z", "text": ""}
+    event["commit"]["record"] |= {"createdAt": "2070-01-01T00:00:00Z", "text": ""}
     [post] = parse(event, group_by="lang").posts
     assert (iso_time(post.time), post.text, post.group) == (plain[0]["created_at"], "", "en")
     assert post.url == "https://bsky.app/profile/did:plc:keeper0/post/3k"

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from glob import glob
 from itertools import chain, islice
 from pathlib import Path
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Fields(TypedDict, total=False):
-    """How to read posts whose fields have unusual names or forms. See docs/input.md."""
+    """Which posts to take, and how to read unusual names or forms. See docs/input.md."""
 
     text_field: str
     time_field: str
@@ -28,6 +28,8 @@ class Fields(TypedDict, total=False):
     time_format: str
     timezone: str
     encoding: str
+    lang: str | Sequence[str]
+    match: str | Sequence[str]
 
 
 def settings_of(fields: Mapping[str, Any], **values: Any) -> RunSettings:

@@ -6,6 +6,7 @@
     containers  a wrapper gives up the records inside it
     fields      the usual names, or else one of the `platforms`, give a `draft`
     checking    its text, `times` and `ids` are checked, and it becomes a post
+    narrowing   one in another language, or without the wanted words, is skipped
 """
 
 from topictrace_connectors.formats.ids import without_repeats

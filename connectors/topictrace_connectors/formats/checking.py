@@ -9,6 +9,7 @@ from topictrace_connectors.formats import ids
 from topictrace_connectors.formats.draft import Columns, Draft, Record
 from topictrace_connectors.formats.fields import LANGUAGE, TEXT, TIME, field_value, has_any, listed
 from topictrace_connectors.formats.limits import MAX_LABEL, MAX_TEXT, NotAPost, Unusable, excerpt
+from topictrace_connectors.formats.narrowing import Narrowing, languages
 from topictrace_connectors.formats.options import InputOptions
 from topictrace_connectors.formats.times import AMBIGUOUS, LATEST, TimeReader
 from topictrace_core.posts import Post, PostKind
@@ -22,6 +23,7 @@ class PostChecker:
     def __init__(self, options: InputOptions, times: TimeReader) -> None:
         self._options, self._times = options, times
         self._has_named_fields = bool(options.named_fields)
+        self.narrowing = Narrowing(options) if options.lang or options.match else None
 
     def post(self, draft: Draft, fallback: int | None, group: str | None) -> Post:
         if draft.kind is PostKind.DELETION:
@@ -31,6 +33,8 @@ class PostChecker:
         text, id = draft.text, draft.id
         if type(text) is not str or not 0 < len(text) <= MAX_TEXT:
             text = self._odd_text(draft)
+        if self.narrowing:
+            self.narrowing.check(draft.record, text)
         if type(id) is not str or not id.isdecimal():
             id = _whole(ids.sound_id(id))
         if len(id) > MAX_LABEL:
@@ -137,9 +141,7 @@ class PostChecker:
     def group(self, record: Record) -> str:
         if not (name := self._options.group_by):
             return ""
-        names = LANGUAGE if name.lower() in LANGUAGE else ()
-        values = (field_value(record, each) for each in (name, *names))
-        value = next((value for value in values if value is not None), None)
+        value = languages(record) if name.lower() in LANGUAGE else field_value(record, name)
         if isinstance(value, list):
             value = value[0] if value else None
         return _label(value)

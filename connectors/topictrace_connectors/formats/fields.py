@@ -44,7 +44,7 @@ FULLER_TEXT = (
     "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext "
     "reblogcontent notetweettext extendedtweetfulltext"
 )
-LANGUAGE = ("lang", "language", "langs")
+LANGUAGE = ("lang", "language", "langs", "recordlangs")
 
 _YES = frozenset(["true", "t", "yes", "y", "1", "1.0"])
 _NO = frozenset(["", "False", "false", "FALSE", "None", "0"])

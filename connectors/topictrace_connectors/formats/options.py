@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from topictrace_core.settings import Settings
 
 NAMED_TIME_FORMATS = ("day-first", "month-first", "epoch", "excel")
+LANGUAGE_TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]+)*")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?([0-5]\d)?")
 
 
@@ -20,6 +21,8 @@ class InputOptions(Settings, frozen=True, kw_only=True, cache_hash=True):
     timezone: str = "UTC"  # of times that carry none: a name or an offset
     encoding: str = "utf-8"
     group_by: str | None = None
+    lang: tuple[str, ...] = ()  # if any, only posts in one of these languages are taken
+    match: tuple[str, ...] = ()  # if any, only posts with one of these words or phrases
 
     @property
     def named_fields(self) -> list[str]:
@@ -34,6 +37,11 @@ class InputOptions(Settings, frozen=True, kw_only=True, cache_hash=True):
             raise ValueError(f"unknown encoding {self.encoding!r}; try cp1252 or utf-16") from None
         if self.time_format and self.time_format not in NAMED_TIME_FORMATS:
             _check_pattern(self.time_format)
+        for name in self.lang:
+            if not LANGUAGE_TAG.fullmatch(name):
+                raise ValueError(f"{name!r} is not a language's code, such as en or fr")
+        if not all(map(str.strip, self.match)):
+            raise ValueError("a word to match is empty")
 
 
 def zone_named(name: str) -> tzinfo:

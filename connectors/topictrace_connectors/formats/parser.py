@@ -93,6 +93,8 @@ class PostParser:
         self, messages: Sequence[Any], groups: Sequence[str] | None
     ) -> list[Post] | None:
         """The posts of flat, sound records with the same fields, as most are. Otherwise None."""
+        if self._checker.narrowing:
+            return None
         try:
             records = list(messages)
             if type(messages[0]) is bytes:

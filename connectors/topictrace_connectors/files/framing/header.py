@@ -75,6 +75,10 @@ def needed_columns(file: str, names: Sequence[Any], options: InputOptions) -> li
             if spellings.isdisjoint(plain):
                 raise lacks(f"column {name!r}", f"pass one of them to --{option.replace('_', '-')}")
             wanted |= spellings
+    if options.lang:
+        if set(LANGUAGE).isdisjoint(plain):
+            raise lacks("language column", "name one 'lang', or do without --lang")
+        wanted.update(LANGUAGE)
     has_time = layout.has_time or options.time_field
     if not layout.texts and not options.text_field:
         also = "" if has_time else " and the time with --time-field"
