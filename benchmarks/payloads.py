@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta, timezone
 from itertools import islice
 from typing import Any
+from zlib import crc32
 
 Plain = dict[str, str]  # id, created_at, text and author
 Payload = dict[str, Any]
@@ -23,13 +24,17 @@ def _moment(post: Plain) -> datetime:
     return datetime.fromisoformat(post["created_at"])
 
 
+def user_id(name: str) -> str:
+    return str(crc32(name.encode()))
+
+
 def _v1_user(name: str) -> Payload:
     colours = ("background", "link", "sidebar_border", "sidebar_fill", "text")
     images = ("background_image_url", "background_image_url_https", "image_url", "image_url_https")
     flags = "protected verified geo_enabled contributors_enabled is_translator default_profile"
     return {
-        "id": 1234567890,
-        "id_str": "1234567890",
+        "id": int(user_id(name)),
+        "id_str": user_id(name),
         "name": name.title(),
         "screen_name": name,
         "location": "Port Marrow",
@@ -82,7 +87,7 @@ def _v2_tweet(post: Plain) -> Payload:
         "edit_history_tweet_ids": [post["id"]],
         "created_at": post["created_at"],
         "text": post["text"],
-        "author_id": "u" + post["author"],
+        "author_id": user_id(post["author"]),
         "conversation_id": post["id"],
         "lang": "en",
         "entities": _entities(),
@@ -92,7 +97,7 @@ def _v2_tweet(post: Plain) -> Payload:
 
 
 def _v2_user(name: str) -> Payload:
-    return {"id": "u" + name, "username": name, "description": _BIO, "profile_image_url": _IMAGE}
+    return {"id": user_id(name), "username": name, "description": _BIO, "profile_image_url": _IMAGE}
 
 
 def x_message(post: Plain) -> Payload:
@@ -157,7 +162,7 @@ def twint(post: Plain) -> Payload:
         "date": local.strftime("%Y-%m-%d"),
         "time": local.strftime("%H:%M:%S"),
         "timezone": "+0300",
-        "user_id": "12",
+        "user_id": user_id(post["author"]),
         "username": post["author"],
         "name": post["author"].title(),
         "tweet": post["text"],

@@ -1,10 +1,19 @@
 """What the flow hands to its sinks and listeners."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from msgspec import Struct, field
 
-from topictrace_core.records import Alert, Assignment, Counts, Event, Rejected, Summary, Topic
+from topictrace_core.records import (
+    Alert,
+    Assignment,
+    Counts,
+    Event,
+    Example,
+    Rejected,
+    Summary,
+    Topic,
+)
 
 
 class WindowStats(Struct, frozen=True):
@@ -46,7 +55,7 @@ class Output(Struct):
     summaries: list[Summary] = field(default_factory=list)
     assignments: list[Assignment] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
-    deleted: list[str] = field(default_factory=list)  # posts that must no longer be shown
+    deleted: list[str] = field(default_factory=list)  # ids of posts and accounts not to be shown
     counts: Counts = field(default_factory=Counts)
     reasons: dict[str, int] = field(default_factory=dict)
     vitals: Vitals = field(default_factory=Vitals)
@@ -54,3 +63,7 @@ class Output(Struct):
 
 
 Listener = Callable[[Output], None]
+
+
+def surviving(examples: list[Example], deleted: Container[str]) -> list[Example]:
+    return [example for example in examples if example.id not in deleted]

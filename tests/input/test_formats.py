@@ -21,7 +21,8 @@ def test_every_format_gives_the_times_and_texts(read, plain, name):
 )
 def test_tweets_are_the_same_posts_in_any_format(read, plain, name):
     posts = read(payloads.FORMATS[name](plain)).posts
-    assert posts == read(plain).posts
+    accounts = [post | {"user_id": payloads.user_id(post["author"])} for post in plain]
+    assert posts == read(plain if name == "CSV" else accounts).posts
     assert (posts[0].id, posts[0].author) == (plain[0]["id"], "keeper0")
     assert posts[0].url == "https://x.com/i/web/status/" + plain[0]["id"]
 
@@ -96,15 +97,17 @@ def test_delete_notices_are_passed_on_and_counted_as_skipped(parse, notice, id, 
     assert (counts.read, counts.accepted, counts.skipped) == (1, 0, 1)
 
 
-def test_an_undated_delete_notice_follows_its_post_and_never_leads_a_file(read, plain):
+def test_an_undated_delete_notice_follows_its_post_and_opens_no_window(read, plain):
     notices = [{"delete": {"status": {"id_str": post["id"]}}} for post in (plain[0], plain[2])]
     found = read(payloads.json_lines(notices + plain[1:4]))
     assert [(post.id, post.kind) for post in found.posts] == [
+        (plain[0]["id"], PostKind.DELETION),
         (plain[1]["id"], PostKind.ORIGINAL),
         (plain[2]["id"], PostKind.ORIGINAL),
         (plain[2]["id"], PostKind.DELETION),
         (plain[3]["id"], PostKind.ORIGINAL),
     ]
+    assert iso_time(found.posts[0].time) == plain[1]["created_at"]
     assert found.reasons == {"delete notice": 2}
 
 
@@ -177,7 +180,9 @@ def test_mastodon_streams_by_websocket_and_by_server_sent_events(read, plain):
     socket = payloads.json_lines({"event": "update", "payload": each} for each in statuses)
     events = ":)\n" + "".join(f"event: update\ndata: {each}\n\n:thump\n" for each in statuses)
     found = read(events + "event: delete\ndata: 12\n\n")
-    assert found.posts == read(socket).posts == read("\n".join(statuses)).posts
+    notice, *posts = found.posts
+    assert (notice.id, notice.kind) == ("12", PostKind.DELETION)
+    assert posts == read(socket).posts == read("\n".join(statuses)).posts
     assert found.reasons == {"delete notice": 1}
 
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from topictrace.report.stories import Story, surviving
+from topictrace.report.stories import Story
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span, coarsened, milliseconds
-from topictrace_core.output import Output
+from topictrace_core.output import Output, surviving
 from topictrace_core.records import Alert, Event, Rejected, Summary
 
 T = TypeVar("T")

@@ -7,6 +7,7 @@ from pathlib import Path
 from topictrace.report.text import readable
 from topictrace_connectors.disk import writing_to
 from topictrace_connectors.folder import read_records, read_run
+from topictrace_core.output import surviving
 from topictrace_core.records import Example
 
 _POST = ["example_text", "example_author", "example_created_at", "example_url", "example_id"]
@@ -38,7 +39,7 @@ def export_csv(folder: str | Path, to: str | Path) -> list[Path]:
                 writer = csv.writer(file)
                 writer.writerow(fields + _POST)
                 for record in read_records(folder, kind):
-                    example = next((e for e in record.examples if e.id not in deleted), None)
+                    example = next(iter(surviving(record.examples, deleted)), None)
                     values = [getattr(record, field) for field in fields] + _post(example)
                     writer.writerow(map(_cell, values))
     return paths

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span
+from topictrace_core.output import surviving
 from topictrace_core.records import Example, Subtopic, Topic
 
 SAMPLES = 16  # windows whose terms are kept, spread evenly over the story
@@ -78,7 +79,3 @@ def _trimmed(topic: Topic) -> Topic:
         subtopics=[Subtopic(sub.terms[:6], sub.posts) for sub in topic.subtopics[:SUBTOPICS]],
         examples=shortened(topic.examples),
     )
-
-
-def surviving(examples: list[Example], deleted: Container[str]) -> list[Example]:
-    return [example for example in examples if example.id not in deleted]

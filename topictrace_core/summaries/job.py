@@ -83,7 +83,7 @@ class SummaryJob(Struct, frozen=True):
         if not deleted:
             return self
         gone = set(deleted)
-        return self._take(np.flatnonzero([post.id not in gone for post in self.batch.posts]))
+        return self._take(np.flatnonzero([not post.is_among(gone) for post in self.batch.posts]))
 
     def _take(self, rows: Array) -> "SummaryJob":
         if len(rows) == len(self.batch):

@@ -1,13 +1,14 @@
 """All of a bounded input, sorted and ready to be traced."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice
 from typing import Self
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from topictrace_connectors.files.sorting import Sorter, post_spool
 from topictrace_connectors.files.spool import Spool
@@ -28,6 +29,25 @@ def rejected_spool() -> Spool[Rejected]:
     return Spool(msgspec.msgpack.encode, msgspec.msgpack.Decoder(list[Rejected]).decode, 10_000)
 
 
+def _led_by_a_post(blocks: Iterable[list[Post]]) -> Iterator[list[Post]]:
+    """Notices that are undated, or older than every post, take the time of the first post.
+
+    They may concern its reposts or an earlier run's posts, but must not open a window themselves.
+    """
+    blocks, early = iter(blocks), list[Post]()
+    for posts in blocks:
+        first = next((post for post in posts if post.kind is not PostKind.DELETION), None)
+        if first is None:
+            early += posts
+            continue
+        at = posts.index(first)
+        if early := early + posts[:at]:
+            posts = sorted([replace(notice, time=first.time) for notice in early] + posts[at:])
+        yield posts
+        break
+    yield from blocks
+
+
 class Backlog:
     """The rejected records and then the posts, which can be read from any position."""
 
@@ -40,9 +60,7 @@ class Backlog:
         self._advisor = WindowAdvisor()
         self._distinct = 0
         notice = PostKind.DELETION
-        for posts in sorter.distinct():
-            if not self._posts.size:  # notices before every post can concern none of them
-                posts = list(dropwhile(lambda post: post.kind is notice, posts))
+        for posts in _led_by_a_post(sorter.distinct()):
             times = [post.time for post in posts if post.kind is not notice]
             self._advisor.add(times)
             self._distinct += len(times)

@@ -5,6 +5,7 @@
     decoding    JSON becomes a dict
     containers  a wrapper gives up the records inside it
     fields      the usual names, or else one of the `platforms`, give a `draft`
+    people      what is not public is skipped, and a repost is credited to its writer
     checking    its text, `times` and `ids` are checked, and it becomes a post
     narrowing   one in another language, or without the wanted words, is skipped
 """

@@ -1,7 +1,7 @@
 """From what a format found to a post that the rest of the run can trust."""
 
 from collections.abc import Iterable
-from itertools import filterfalse
+from itertools import filterfalse, repeat
 from time import time as now
 from typing import Any
 
@@ -52,7 +52,8 @@ class PostChecker:
         if group is None:
             group = self.group(draft.record)
         id = id or ids.derived_id(time, text, author)
-        return Post(time, id, text, author, url, draft.kind, group)
+        credited = "" if draft.credited is None else _label(draft.credited)
+        return Post(time, id, text, author, url, draft.kind, group, 0, credited, draft.removed_with)
 
     def sound_posts(self, columns: Columns, groups: Iterable[str]) -> list[Post] | None:
         """What `post` makes of each, several times faster, or None if any needs a closer look."""
@@ -79,7 +80,9 @@ class PostChecker:
         if not all(given):
             rows = zip(given, times, texts, authors, strict=True)
             given = [id or ids.derived_id(time, text, author) for id, time, text, author in rows]
-        return list(map(Post, times, given, texts, authors, urls, columns.kinds, groups))
+        credited = map(_label, columns.credited) if any(columns.credited) else blank
+        rest = columns.kinds, groups, repeat(0), credited, columns.removed_with
+        return list(map(Post, times, given, texts, authors, urls, *rest))
 
     def _take_named_fields(self, draft: Draft) -> None:
         options, record = self._options, draft.record
@@ -132,8 +135,8 @@ class PostChecker:
         try:
             time = self._times.read(draft.times[0])
         except Unusable:
-            # With no time of its own, a notice sorts just after the post that it deletes.
-            time = fallback if fallback is not None else tweeted + 1 if tweeted else -1
+            # With no time of its own, a notice sorts just after the post that it deletes, or first.
+            time = fallback if fallback is not None else tweeted + 1 if tweeted else 0
         if not id or not 0 <= time < LATEST:
             raise NotAPost(DELETE_NOTICE)
         return Post(time, id, "", kind=PostKind.DELETION, group=group)

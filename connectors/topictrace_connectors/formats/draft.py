@@ -18,6 +18,8 @@ class Draft(Struct, gc=False):
     url: Any = None
     kind: PostKind = PostKind.ORIGINAL
     snowflake: bool = True  # whether the id may be a tweet's, which holds its time
+    credited: Any = None
+    removed_with: tuple[str, ...] = ()
 
 
 def deletion(id: Any, time: Any = None, *, snowflake: bool = True) -> Draft:
@@ -42,3 +44,5 @@ class Columns(Struct):
     authors: list[Any]
     urls: list[Any]
     kinds: list[PostKind]
+    credited: list[Any]
+    removed_with: list[tuple[str, ...]]

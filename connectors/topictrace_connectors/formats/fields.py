@@ -10,6 +10,7 @@ from topictrace_connectors.formats import split_times
 from topictrace_connectors.formats.draft import Columns, Draft, Record
 from topictrace_connectors.formats.limits import excerpt
 from topictrace_connectors.formats.options import InputOptions
+from topictrace_connectors.formats.people import People, is_id
 from topictrace_core.posts import PostKind
 
 # The usual names, the best first, without case, spaces or punctuation.
@@ -39,7 +40,6 @@ AUTHOR = (
 )
 URL = "permalink tweeturl statusurl posturl tweetlink url link"
 IS_REPOST = "isretweet retweet isrepost"
-REPOSTED_ID = "referencedtweetsretweetedid retweetedstatusid retweetid reblogid"
 FULLER_TEXT = (
     "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext "
     "reblogcontent notetweettext extendedtweetfulltext"
@@ -82,7 +82,8 @@ class Layout:
         is_split = pairs and not options.time_field
         self._day_and_clock = self._find(f"{pairs[0]} timezone") if is_split else []
         self._other_times = [name for name in self._times if name not in self._day_and_clock]
-        self._repost_flags, self._reposted_ids = self._find(IS_REPOST), self._find(REPOSTED_ID)
+        self._people = People(self._find, self.author, self.text)
+        self._repost_flags, self._reposted_ids = self._find(IS_REPOST), self._people.reposted_ids
         self._marks_reposts = bool(self._repost_flags or self._reposted_ids)
         self._is_twarc_csv = bool(self._find("twarcversion"))
 
@@ -116,7 +117,12 @@ class Layout:
         has_several = len(self._times) > 1 or self._day_and_clock
         times = self._all_times(record) if has_several else (get(self._time),)
         kind = self._kind(record) if self._marks_reposts else PostKind.ORIGINAL
-        return Draft(record, times, get(self.id), text, get(self.author), get(self._url), kind)
+        draft = Draft(record, times, get(self.id), text, get(self.author), get(self._url), kind)
+        if kind is PostKind.REPOST:
+            draft.credited = self._people.credited(record)
+        if self._people.has_fields or type(draft.author) is dict:
+            draft.removed_with = self._people.removed_with(record)
+        return draft
 
     def columns(self, records: list[Record]) -> Columns:
         """As `draft` for each, with as few Python steps a record as can be."""
@@ -126,7 +132,8 @@ class Layout:
 
         nothing = [None] * len(records)
         times, texts = column(self._time), column(self.text)
-        kinds = [PostKind.ORIGINAL] * len(records)
+        kinds, credited = [PostKind.ORIGINAL] * len(records), nothing
+        removed_with: list[tuple[str, ...]] = [()] * len(records)
         if self._day_and_clock:
             times = split_times.join_all(*map(column, self._day_and_clock)) or [
                 each[0] for each in map(self._all_times, records)
@@ -135,7 +142,12 @@ class Layout:
             texts = list(map(self._whole_text, records))
         if any(_may_mark_reposts(column(name)) for name in self._repost_flags + self._reposted_ids):
             kinds = list(map(self._kind, records))
-        return Columns(times, column(self.id), texts, column(self.author), column(self._url), kinds)
+            rows = zip(kinds, records, strict=True)
+            credited = [self._people.credited(record) if kind else None for kind, record in rows]
+        ids, authors, urls = column(self.id), column(self.author), column(self._url)
+        if self._people.has_fields or dict in set(map(type, authors)):
+            removed_with = list(map(self._people.removed_with, records))
+        return Columns(times, ids, texts, authors, urls, kinds, credited, removed_with)
 
     def _whole_text(self, record: Record) -> Any:
         for name in self.fuller_texts + self.texts:
@@ -163,7 +175,7 @@ class Layout:
             if str(record[name]).strip().lower() in _YES:
                 return PostKind.REPOST
         for name in self._reposted_ids:
-            if "1" <= str(record[name])[:1] <= "9":  # and not 0, NA or None
+            if is_id(record[name]):
                 return PostKind.REPOST
         return PostKind.ORIGINAL
 

@@ -15,7 +15,7 @@ from topictrace_connectors.formats.draft import Draft, Record
 from topictrace_connectors.formats.fields import Layout, field_value
 from topictrace_connectors.formats.limits import MAX_NESTING, NotAPost, Unusable, excerpt, raw_text
 from topictrace_connectors.formats.options import InputOptions
-from topictrace_connectors.formats.platforms import bluesky, mastodon, twitter
+from topictrace_connectors.formats.platforms import bluesky, errors, mastodon, twitter
 from topictrace_connectors.formats.platforms.outlines import OUTLINES
 from topictrace_connectors.formats.times import TimeReader
 from topictrace_core.posts import Post, PostKind
@@ -108,7 +108,7 @@ class PostParser:
                 return None
             by_field = map(self._checker.group, records) if self._options.group_by else repeat("")
             return self._checker.sound_posts(layout.columns(records), groups or by_field)
-        except (Unusable, TypeError, ValueError, RecursionError):
+        except (NotAPost, Unusable, TypeError, ValueError, RecursionError):
             return None
 
     def _flat(self, record: Any) -> Layout | None:
@@ -202,6 +202,8 @@ def _shape(names: tuple[Any, ...], options: InputOptions) -> _Shape:
     """The layout of such records, and the readers of the platforms that they may be from."""
     layout = Layout(names, options)
     readers: list[_Reader] = [read for fields, read in _PLATFORMS if not fields.isdisjoint(names)]
+    if errors.FIELDS.issuperset(names):
+        readers.append(errors.read)
     if layout.texts and not twitter.FULLER.isdisjoint(names):
         readers.append(lambda tweet: twitter.complete(layout.draft(tweet)))
     return layout, readers

@@ -12,6 +12,7 @@ import msgspec
 from topictrace_connectors.disk import keep_private
 from topictrace_connectors.notify.triage import raised_at
 from topictrace_core.errors import TopictraceError
+from topictrace_core.output import surviving
 from topictrace_core.records import Alert
 
 FORMAT = 2  # it only adds to format 1
@@ -115,7 +116,7 @@ class Outbox:
                 query = f"SELECT rowid, alert FROM {table} WHERE alert IS NOT NULL"
                 for row, data in database.execute(query).fetchall():
                     alert = msgspec.json.decode(data, type=Alert)
-                    kept = [example for example in alert.examples if example.id not in deleted]
+                    kept = surviving(alert.examples, deleted)
                     if kept != alert.examples:
                         alert.examples = kept
                         values = msgspec.json.encode(alert), row

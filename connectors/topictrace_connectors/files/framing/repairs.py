@@ -46,7 +46,7 @@ class Repairs:
         for name in self._texts:
             if share(name, "b'", 'b"') == 1:
                 chosen[name] = _from_bytes_literal
-            elif share(name, "<p>") > 0.5:  # other servers than Mastodon's leave the tag out
+            elif share(name, "<p>", "<p ") > 0.5:  # servers but Mastodon's leave the tag out
                 chosen[name] = html_as_text
         if share(self._author, "{") == 1:
             chosen[self._author] = lambda cell: match[1] if (match := _HANDLE.search(cell)) else ""

@@ -5,6 +5,7 @@ from typing import Any
 
 from topictrace_connectors.formats.draft import Draft, Record, deletion, dig
 from topictrace_connectors.formats.limits import NotAPost
+from topictrace_connectors.formats.people import account, distinct
 
 FIELDS = frozenset(["time_us", "record", "$type"])
 _POST = "app.bsky.feed.post"
@@ -29,6 +30,8 @@ def read(record: Record) -> Draft | None:
 
 def _event(event: Record, commit: Any, seen: Any) -> Draft:
     did = event.get("did")
+    if dig(event, "account", "active") is False:
+        return deletion(account(did), seen, snowflake=False)
     if dig(commit, "collection") != _POST:
         raise NotAPost(_OTHERS.get(str(dig(commit, "collection")), "other Bluesky event"))
     uri = f"at://{did}/{_POST}/{commit.get('rkey')}"
@@ -62,7 +65,8 @@ def _seconds(time: Any) -> float:
 def _draft(post: Record, times: tuple[Any, ...], uri: str, author: Any) -> Draft:
     did, _, key = uri.removeprefix("at://").partition(f"/{_POST}/")
     url = f"https://bsky.app/profile/{did}/post/{key}"
-    return Draft(post, times, uri, _text(post), author, url, snowflake=False)
+    owner = distinct(account(did))
+    return Draft(post, times, uri, _text(post), author, url, snowflake=False, removed_with=owner)
 
 
 def _text(post: Record) -> Any:

@@ -7,12 +7,16 @@ from typing import Any
 from topictrace_connectors.formats.decoding import decode
 from topictrace_connectors.formats.draft import Draft, Record, deletion, dig
 from topictrace_connectors.formats.limits import NotAPost
+from topictrace_connectors.formats.people import PRIVATE, distinct, name_of
 from topictrace_core.posts import PostKind
 
 FIELDS = frozenset(["account", "reblog", "spoiler_text", "event"])
 _BREAK = re.compile(r"<br ?/?>|</(?:li|h\d)>", re.IGNORECASE)
 _PARAGRAPH = re.compile(r"</(?:p|blockquote|pre)>\s*", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
+_QUOTE_LINE = re.compile(r"""<(p|span) class=["'][\w -]{0,99}\bquote-inline\b""")
+_EMOJI = re.compile(r":(?<!\w:)(\w{2,}+):(?!\w)", re.ASCII)
+_PUBLIC = (None, "public", "unlisted")
 
 
 def read(record: Record) -> Draft | list[Any] | None:
@@ -35,20 +39,22 @@ def _is_status(record: Record) -> bool:
     return (
         dig(record, "account", "acct") is not None
         or isinstance(record.get("reblog"), dict)
-        or str(record["content"]).startswith("<p>")
+        or str(record["content"]).startswith(("<p>", "<p "))
     )
 
 
 def _status(status: Record) -> Draft:
-    if status.get("visibility") == "direct":
-        raise NotAPost("direct message")
     is_boost = isinstance(status.get("reblog"), dict)
     shown = status["reblog"] if is_boost else status
+    for each in (status, shown):
+        if each.get("visibility") not in _PUBLIC or dig(each, "account", "suspended"):
+            raise NotAPost("direct message" if each.get("visibility") == "direct" else PRIVATE)
     text = shown.get("content")
     if isinstance(text, str):
-        text = html_as_text(text)
+        text = _plain(text)
         if warning := shown.get("spoiler_text"):
             text = f"{warning}\n\n{text}"
+        text = _without_emoji(text, shown.get("emojis"))
     return Draft(
         status | {"language": shown.get("language")},
         (status.get("created_at"),),
@@ -58,6 +64,8 @@ def _status(status: Record) -> Draft:
         shown.get("url") or shown.get("uri"),
         PostKind.REPOST if is_boost else PostKind.ORIGINAL,
         snowflake=False,
+        credited=dig(shown, "account", "acct") or shown.get("account") if is_boost else None,
+        removed_with=distinct(name_of(shown.get("id"))) if is_boost else (),
     )
 
 
@@ -67,4 +75,28 @@ def html_as_text(content: str) -> str:
     >>> html_as_text('<p>Fish &amp; <a href="/t">#<span>chips</span></a></p><p>Now</p>')
     'Fish & #chips\\n\\nNow'
     """
+    return _without_emoji(_plain(content), None)
+
+
+def _without_emoji(text: str, listed: Any) -> str:
+    """Custom emoji are pictures. Without the status's list, all that looks like one is taken."""
+    if not isinstance(listed, list):
+        return _EMOJI.sub("", text).strip()
+    codes = {str(dig(emoji, "shortcode")) for emoji in listed}
+    return _EMOJI.sub(lambda code: "" if code[1] in codes else code[0], text).strip()
+
+
+def _without_quote_line(content: str) -> str:
+    """A quote carries "RE:" and a link, for apps that cannot show the post that it quotes."""
+    if "quote-inline" in content and (start := _QUOTE_LINE.search(content)):
+        depth = 0
+        for tag in re.compile(rf"<(/?){start[1]}\b[^<>]*>").finditer(content, start.start()):
+            depth += -1 if tag[1] else 1
+            if not depth:
+                return content[: start.start()] + content[tag.end() :]
+    return content
+
+
+def _plain(content: str) -> str:
+    content = _without_quote_line(content)
     return unescape(_TAG.sub("", _PARAGRAPH.sub("\n\n", _BREAK.sub("\n", content)))).strip()

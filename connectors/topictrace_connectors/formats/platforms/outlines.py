@@ -7,6 +7,8 @@ import msgspec
 
 class _User(TypedDict, total=False):
     id: Any
+    id_str: Any
+    protected: Any
     screen_name: Any
     username: Any
 
@@ -18,7 +20,11 @@ class _Texts(TypedDict, total=False):
 
 class _Original(_Texts, total=False):
     id: Any
+    id_str: Any
     type: Any
+    user: _User
+    author: _User
+    author_id: Any
     extended_tweet: _Texts | None
     note_tweet: _Texts | None
 
@@ -30,9 +36,14 @@ class _V1(_Texts, total=False):
     lang: Any
     extended_tweet: _Texts | None
     retweeted_status: _Original | None
+    edit_history: Any
 
 
-class _V2(TypedDict, total=False):
+# In a class, Python would rename a field that starts with two underscores.
+_FromTwarc = TypedDict("_FromTwarc", {"__twarc": Any, "matching_rules": Any}, total=False)
+
+
+class _V2(_FromTwarc, total=False):
     id: Required[str]
     text: Required[str]
     created_at: Required[str]
@@ -41,6 +52,7 @@ class _V2(TypedDict, total=False):
     lang: Any
     note_tweet: _Texts | None
     referenced_tweets: list[_Original]
+    edit_history_tweet_ids: Any
 
 
 class _Includes(TypedDict, total=False):
