@@ -2,8 +2,11 @@
 
 import logging
 import time
+from collections import OrderedDict
 from pathlib import Path
 from threading import Event, Thread
+
+from msgspec.structs import replace
 
 from topictrace_connectors.metrics import Metrics
 from topictrace_connectors.notify.options import NotifyOptions
@@ -11,13 +14,14 @@ from topictrace_connectors.notify.outbox import Outbox
 from topictrace_connectors.notify.receivers import FIRES_FOR, Receiver, Undelivered, receivers_of
 from topictrace_connectors.notify.triage import Triage
 from topictrace_connectors.options import format_duration
-from topictrace_core.output import Output
+from topictrace_core.output import Output, surviving
 from topictrace_core.records import Alert
 
 FIRST_RETRY = 0.5  # seconds, doubled with each failure in a row
 LAST_RETRY = 60.0
 LONGEST_PAUSE = 6 * 3600  # that a receiver can ask for
 REPEAT_EVERY = 60.0  # Alertmanager keeps no alerts over a restart, and expects them again
+DELETIONS = 20_000  # remembered, since a notice is heard at once and an alert after the lateness
 
 log = logging.getLogger(__name__)
 
@@ -34,19 +38,24 @@ class Notifier:
         self._outbox: Outbox | None = None
         self._couriers: list[_Courier] = []
         self._told_of_old_alerts = False
+        self._deleted: OrderedDict[str, None] = OrderedDict()
 
     def __call__(self, output: Output) -> None:
         outbox = self._outbox or self._open()
         for courier in self._couriers:
             if courier.error:
                 raise courier.error
-        if news := self._news(output, outbox):
+        self._deleted.update(dict.fromkeys(output.deleted))
+        alerts = [replace(a, examples=surviving(a.examples, self._deleted)) for a in output.alerts]
+        while len(self._deleted) > DELETIONS:
+            self._deleted.popitem(last=False)
+        if output.deleted:
+            outbox.remove_posts(set(output.deleted))
+        if news := self._news(replace(output, alerts=alerts), outbox):
             outbox.add(news)
             self._metrics.announce(news)
             for courier in self._couriers:
                 courier.wake.set()
-        if output.deleted:
-            outbox.remove_posts(set(output.deleted))
 
     def _news(self, output: Output, outbox: Outbox) -> list[Alert]:
         """Fresh alerts, and old ones whose stories prove to be going on."""
