@@ -1,7 +1,7 @@
 """From what a format found to a post that the rest of the run can trust."""
 
 from collections.abc import Iterable
-from itertools import filterfalse
+from itertools import filterfalse, repeat
 from time import time as now
 from typing import Any
 
@@ -9,6 +9,7 @@ from topictrace_connectors.formats import ids
 from topictrace_connectors.formats.draft import Columns, Draft, Record
 from topictrace_connectors.formats.fields import LANGUAGE, TEXT, TIME, field_value, has_any, listed
 from topictrace_connectors.formats.limits import MAX_LABEL, MAX_TEXT, NotAPost, Unusable, excerpt
+from topictrace_connectors.formats.narrowing import Narrowing, languages
 from topictrace_connectors.formats.options import InputOptions
 from topictrace_connectors.formats.times import AMBIGUOUS, LATEST, TimeReader
 from topictrace_core.posts import Post, PostKind
@@ -22,6 +23,7 @@ class PostChecker:
     def __init__(self, options: InputOptions, times: TimeReader) -> None:
         self._options, self._times = options, times
         self._has_named_fields = bool(options.named_fields)
+        self.narrowing = Narrowing(options) if options.lang or options.match else None
 
     def post(self, draft: Draft, fallback: int | None, group: str | None) -> Post:
         if draft.kind is PostKind.DELETION:
@@ -31,6 +33,8 @@ class PostChecker:
         text, id = draft.text, draft.id
         if type(text) is not str or not 0 < len(text) <= MAX_TEXT:
             text = self._odd_text(draft)
+        if self.narrowing:
+            self.narrowing.check(draft.record, text)
         if type(id) is not str or not id.isdecimal():
             id = _whole(ids.sound_id(id))
         if len(id) > MAX_LABEL:
@@ -48,7 +52,8 @@ class PostChecker:
         if group is None:
             group = self.group(draft.record)
         id = id or ids.derived_id(time, text, author)
-        return Post(time, id, text, author, url, draft.kind, group)
+        credited = "" if draft.credited is None else _label(draft.credited)
+        return Post(time, id, text, author, url, draft.kind, group, 0, credited, draft.removed_with)
 
     def sound_posts(self, columns: Columns, groups: Iterable[str]) -> list[Post] | None:
         """What `post` makes of each, several times faster, or None if any needs a closer look."""
@@ -75,7 +80,9 @@ class PostChecker:
         if not all(given):
             rows = zip(given, times, texts, authors, strict=True)
             given = [id or ids.derived_id(time, text, author) for id, time, text, author in rows]
-        return list(map(Post, times, given, texts, authors, urls, columns.kinds, groups))
+        credited = map(_label, columns.credited) if any(columns.credited) else blank
+        rest = columns.kinds, groups, repeat(0), credited, columns.removed_with
+        return list(map(Post, times, given, texts, authors, urls, *rest))
 
     def _take_named_fields(self, draft: Draft) -> None:
         options, record = self._options, draft.record
@@ -128,8 +135,8 @@ class PostChecker:
         try:
             time = self._times.read(draft.times[0])
         except Unusable:
-            # With no time of its own, a notice sorts just after the post that it deletes.
-            time = fallback if fallback is not None else tweeted + 1 if tweeted else -1
+            # With no time of its own, a notice sorts just after the post that it deletes, or first.
+            time = fallback if fallback is not None else tweeted + 1 if tweeted else 0
         if not id or not 0 <= time < LATEST:
             raise NotAPost(DELETE_NOTICE)
         return Post(time, id, "", kind=PostKind.DELETION, group=group)
@@ -137,9 +144,7 @@ class PostChecker:
     def group(self, record: Record) -> str:
         if not (name := self._options.group_by):
             return ""
-        names = LANGUAGE if name.lower() in LANGUAGE else ()
-        values = (field_value(record, each) for each in (name, *names))
-        value = next((value for value in values if value is not None), None)
+        value = languages(record) if name.lower() in LANGUAGE else field_value(record, name)
         if isinstance(value, list):
             value = value[0] if value else None
         return _label(value)
