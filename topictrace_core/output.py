@@ -4,6 +4,7 @@ from collections.abc import Callable, Container
 
 from msgspec import Struct, field
 
+from topictrace_core.posts import is_removed
 from topictrace_core.records import (
     Alert,
     Assignment,
@@ -66,4 +67,4 @@ Listener = Callable[[Output], None]
 
 
 def surviving(examples: list[Example], deleted: Container[str]) -> list[Example]:
-    return [example for example in examples if example.id not in deleted]
+    return [each for each in examples if not is_removed(each.id, each.removed_with, deleted)]

@@ -1,6 +1,6 @@
 """A post, whatever format it came in."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 
@@ -44,7 +44,7 @@ class Post(Struct, array_like=True, frozen=True, order=True, gc=False):
         return is_removed(self.id, self.removed_with, deleted)
 
 
-def is_removed(id: str, removed_with: tuple[str, ...], deleted: Container[str]) -> bool:
+def is_removed(id: str, removed_with: Iterable[str], deleted: Container[str]) -> bool:
     return id in deleted or any(map(deleted.__contains__, removed_with))
 
 

@@ -48,6 +48,7 @@ class Example(Record):
     created_at: str
     author: str = ""
     url: str = ""
+    removed_with: list[str] = field(default_factory=list)  # other ids whose deletion takes it too
 
 
 class Subtopic(Record):
@@ -122,6 +123,7 @@ class SummaryTopic(Record):
     post: str  # that post's id
     posts: int
     traced: list[str]  # the live topics that it covers
+    removed_with: list[str] = field(default_factory=list)  # as in an example, for that post
 
 
 class WordCloud(Record):

@@ -180,6 +180,14 @@ def test_a_deleted_post_leaves_an_alert_that_is_still_waiting(start, receiver):
     assert receiver.taken()[0]["examples"] == []
 
 
+def test_a_post_that_was_deleted_before_its_alert_came_is_not_sent(start, receiver):
+    run = start(receiver.url)
+    run(Output(deleted=["post-1"]))
+    run(Output(alerts=[alert()]))
+    assert run.close(10) == 0
+    assert receiver.taken()[0]["examples"] == []
+
+
 def test_the_address_is_in_neither_the_outbox_nor_the_log(start, receiver, tmp_path, caplog):
     receiver.answer_first(DEAD)
     run = start(f"{receiver.url}/s3cret")

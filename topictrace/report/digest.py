@@ -11,6 +11,7 @@ from topictrace.report.stories import Story
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span, coarsened, milliseconds
 from topictrace_core.output import Output, surviving
+from topictrace_core.posts import is_removed
 from topictrace_core.records import Alert, Event, Rejected, Summary
 
 T = TypeVar("T")
@@ -135,7 +136,8 @@ class Digest:
             replace(
                 summary,
                 topics=[
-                    replace(t, sentence="") if t.post in deleted else t for t in summary.topics
+                    replace(t, sentence="") if is_removed(t.post, t.removed_with, deleted) else t
+                    for t in summary.topics
                 ],
             )
             for summary in self.summaries

@@ -70,6 +70,8 @@ def _message(post: Post, time: int, settings: RunSettings) -> bytes:
         "author": post.author,
         "url": post.url,
         "is_repost": post.kind is PostKind.REPOST,
+        "reposted_author": post.credited,
+        "removed_with": post.removed_with,
     }
     fields = {name: value for name, value in optional.items() if value}
     return msgspec.json.encode(

@@ -34,7 +34,7 @@ class Memory:
         self.parameters, self.horizon = parameters, chosen.horizon
         self.vocabulary, self._wordings = KeyIndex(), KeyIndex()
         self.posts: list[Post] = []  # one for each row of the table
-        self._row_of: dict[str, int] = {}  # by id. It is filled only when a post is deleted.
+        self._rows_of: dict[str, list[int]] = {}  # by a notice's id. Filled only when one comes.
         self._listed = 0
         feed, *arrays = np.zeros(1, t.FEED), *(np.zeros(0, dtype) for dtype in _DTYPES[1:])
         if saved:
@@ -86,14 +86,15 @@ class Memory:
             gains=_grown(old.gains, max(posts, len(grown))),
         )
 
-    def delete(self, post_id: str) -> None:
-        """The post no longer counts for anything, and its text is not kept."""
-        unlisted = enumerate(self.posts[self._listed :], self._listed)
-        self._row_of.update((post.id, row) for row, post in unlisted)
+    def delete(self, id: str) -> None:
+        """The posts that go with this id count for nothing more, and their texts are not kept."""
+        for row, post in enumerate(self.posts[self._listed :], self._listed):
+            for each in (post.id, *post.removed_with):
+                self._rows_of.setdefault(each, []).append(row)
         self._listed = len(self.posts)
-        if (row := self._row_of.get(post_id)) is not None:
+        for row in self._rows_of.pop(id, ()):
             self.tables.posts["deleted"][row] = True
-            self.posts[row] = Post(self.posts[row].time, post_id, "")
+            self.posts[row] = Post(self.posts[row].time, self.posts[row].id, "")
 
     def batch_of(self, rows: Array) -> tuple[Batch, Array]:
         """Some posts as they came, and the rows of the terms that they use."""
@@ -147,7 +148,7 @@ class Memory:
         keys, self._wordings = self._wordings.keys[originals >= dropped], KeyIndex()
         self._wordings.add(keys)
         originals = originals[originals >= dropped] - dropped
-        self.posts, self._row_of, self._listed = self.posts[dropped:], {}, 0
+        self.posts, self._rows_of, self._listed = self.posts[dropped:], {}, 0
         feed["terms"], feed["uses"], feed["stories"] = len(terms), len(uses), len(stories)
         feed["oldest"], feed["posts"] = 0, len(posts)
         feed["next"] = feed["taken"] = len(posts)

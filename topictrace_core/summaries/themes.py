@@ -92,9 +92,8 @@ def _topics(
             best = fitness[:, topic].argmax()
             fitness[best] /= 1000  # one long post must not speak for every topic
             post = job.batch.posts[positions[best]]
-            topics.append(
-                SummaryTopic(terms[topic], post.text, post.id, sizes[topic], links[topic])
-            )
+            shown = terms[topic], post.text, post.id, sizes[topic], links[topic]
+            topics.append(SummaryTopic(*shown, [*post.removed_with]))
     return topics
 
 

@@ -55,7 +55,7 @@ class ClusterTracker:
 
     def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
         state, gone = self._state, set(deleted)
-        rows = np.flatnonzero([post.id not in gone for post in batch.posts])
+        rows = np.flatnonzero([not post.is_among(gone) for post in batch.posts])
         text_of = KeyIndex().add(batch.fingerprints[rows])
         _, firsts, copies = np.unique(text_of, return_index=True, return_counts=True)
         sample = Sample(batch.take(rows[firsts]), copies)

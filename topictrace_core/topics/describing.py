@@ -120,8 +120,9 @@ def _examples(sample: Sample, topic_of: Array, terms: Sparse) -> list[list[Examp
 def _varied(shortlist: list[Post]) -> list[Example]:
     """Given a choice, pass over an author's second post, and a reply, which needs its thread."""
     if len(shortlist) > EXAMPLES:
-        firsts = {post.author or post.id: post for post in reversed(shortlist)}
-        shortlist.sort(key=lambda p: (firsts[p.author or p.id] is not p, p.text.startswith("@")))
+        firsts = {post.writer or post.id: post for post in reversed(shortlist)}
+        shortlist.sort(key=lambda p: (firsts[p.writer or p.id] is not p, p.text.startswith("@")))
     return [
-        Example(p.id, p.text, iso_time(p.created), p.author, p.url) for p in shortlist[:EXAMPLES]
+        Example(p.id, p.text, iso_time(p.created), p.writer, p.url, [*p.removed_with])
+        for p in shortlist[:EXAMPLES]
     ]
