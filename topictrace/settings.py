@@ -10,8 +10,9 @@ from msgspec import Meta, field
 from topictrace_connectors.event_time import LATENESS, MAX_DELAY
 from topictrace_connectors.formats import InputOptions
 from topictrace_connectors.kafka import KafkaAddress, KafkaOptions
+from topictrace_connectors.live import addresses
 from topictrace_connectors.notify.options import NotifyOptions
-from topictrace_connectors.options import Duration, format_duration, split_address
+from topictrace_connectors.options import Duration, Secret, format_duration, split_address
 from topictrace_core.settings import PRESETS, AlertRules, Method, Preset, Settings
 from topictrace_core.summaries import SummarySettings
 
@@ -21,8 +22,8 @@ _OF_THE_PRESET = Method()
 
 
 class RunSettings(Settings, frozen=True, kw_only=True):
-    sources: tuple[str, ...] = ()  # files, "-" or kafka://HOST:PORT/TOPIC
-    window: Duration | None = None  # None: one that suits the files, or 5m on Kafka
+    sources: tuple[str, ...] = ()  # files, "-", kafka://HOST:PORT/TOPIC or live sources
+    window: Duration | None = None  # None: one that suits the files, or 5m on a stream
     preset: Preset = "default"
     tagger: str = "builtin"
     summarize: bool = True
@@ -41,6 +42,9 @@ class RunSettings(Settings, frozen=True, kw_only=True):
     lateness: Duration = LATENESS
     max_delay: Duration = MAX_DELAY
     snapshot_every: Duration = 10_000
+    backlog: Duration | None = None  # how far back a new live run starts. None: to suit its sources
+    poll_every: Duration = 300_000  # for RSS and Atom
+    mastodon_token: tuple[Secret, ...] = ()  # one for each server, in the order of `sources`
     listen: str | None = None
     allow_hosts: tuple[str, ...] = ()  # names by which the live page may be opened
 
@@ -63,6 +67,8 @@ class RunSettings(Settings, frozen=True, kw_only=True):
             raise ValueError("a window must be at least 1s")
         if not self.snapshot_every:
             raise ValueError("the time between snapshots must be more than zero")
+        if self.poll_every < 1000:
+            raise ValueError("the time between polls must be at least 1s")
         self._check_addresses()
         if self.live and self.sources not in ((), ("-",)):
             raise ValueError("--live is for standard input: give - as the only source")
@@ -80,13 +86,19 @@ class RunSettings(Settings, frozen=True, kw_only=True):
             raise ValueError("--processes is for one machine and --peers for several: give one")
 
     def _check_addresses(self) -> None:
-        for address in (*self.sources, self.to or ""):
+        others = [source for source in self.sources if not addresses.kind_of(source)]
+        for source in filter(addresses.kind_of, self.sources):
+            addresses.check(source)
+        if self.to and not self.to.startswith("kafka://"):
+            raise ValueError("--to takes kafka://HOST:PORT/PREFIX; for a folder use --out")
+        for address in (*others, self.to or ""):
             if "://" in address and ("@" in address or "?" in address):
                 raise ValueError("an address cannot hold credentials: pass them with --kafka")
             if "://" in address and not address.startswith("kafka://"):
-                raise ValueError(f"{address.partition('://')[0]}:// is not known, only kafka://")
-        if self.to and not self.to.startswith("kafka://"):
-            raise ValueError("--to takes kafka://HOST:PORT/PREFIX; for a folder use --out")
+                known = "kafka://, mastodon://, ws(s):// and http(s)://"
+                raise ValueError(f"{address.partition('://')[0]}:// is not known, only {known}")
+        if self.from_live_sources and others:
+            raise ValueError("live sources cannot be mixed with files or Kafka")
         if self.from_kafka and not all(source.startswith("kafka://") for source in self.sources):
             raise ValueError("a run reads either Kafka or files, not both")
         if self.from_kafka:
@@ -101,19 +113,28 @@ class RunSettings(Settings, frozen=True, kw_only=True):
         return any(source.startswith("kafka://") for source in self.sources)
 
     @property
+    def from_live_sources(self) -> bool:
+        return any(map(addresses.kind_of, self.sources))
+
+    @property
+    def is_service(self) -> bool:
+        """Whether it reads from servers, where it can go on after a restart."""
+        return self.from_kafka or self.from_live_sources
+
+    @property
     def is_stream(self) -> bool:
-        return self.live or self.from_kafka
+        return self.live or self.is_service
 
     @property
     def state_folder(self) -> Path | None:
-        """A Kafka run keeps state whether or not it is told where."""
+        """A service keeps state whether or not it is told where."""
         if self.state:
             return Path(self.state)
-        return Path(self.out or ".", "state") if self.from_kafka else None
+        return Path(self.out or ".", "state") if self.is_service else None
 
     def describe(self) -> dict[str, Any]:
         """The settings as a TOML file would give them, with secrets masked."""
-        return _describe(self)
+        return _describe(self) | {"sources": tuple(map(addresses.masked, self.sources))}
 
 
 def _describe(settings: Settings) -> dict[str, Any]:

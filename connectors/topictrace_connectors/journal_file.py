@@ -13,7 +13,7 @@ from topictrace_core.errors import TopictraceError
 class JournalFile:
     """A feed's record of what a replay could not read or work out again."""
 
-    def __init__(self, folder: Path, table: str) -> None:
+    def __init__(self, folder: Path, *tables: str) -> None:
         # Bytewax opens every *.sqlite3 of the folder with its own copy of SQLite, which cannot
         # see this process's locks, and would remove the write-ahead log from under us.
         self.path = folder / "journal.db"
@@ -22,7 +22,7 @@ class JournalFile:
             self.database = sqlite3.connect(self.path, check_same_thread=False)
             self.database.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                f"CREATE TABLE IF NOT EXISTS {table}"
+                + "".join(f"CREATE TABLE IF NOT EXISTS {table};" for table in tables)
             )
             (verdict,) = self.database.execute("PRAGMA quick_check(1)").fetchone()
         except sqlite3.Error as error:

@@ -1,5 +1,6 @@
 """Files and live pipes as feeds."""
 
+import sqlite3
 from collections import deque
 from pathlib import Path
 
@@ -41,21 +42,22 @@ class BacklogFeed(Feed):
         return pack(self._position)
 
 
-class PipeFeed(Feed):
-    """Lines on standard input, traced as they come, like one Kafka partition.
+class JournaledFeed(Feed):
+    """Input that cannot be read again. With a state folder, each chunk is kept in the journal
+    until a snapshot covers it."""
 
-    A pipe cannot be read again, so with a state folder each chunk is kept in the journal until
-    a snapshot covers it.
-    """
-
-    def __init__(self, pipe: LinePipe, pacer: Pacer) -> None:
-        self._pipe, self._pacer, self._started = pipe, pacer, wall_clock()
+    def __init__(self, pacer: Pacer) -> None:
+        self._pacer = pacer
         self._journal: JournalFile | None = None
         self._replay: deque[Chunk] = deque()
         self._sent = self._saving = 0  # chunks, over the life of the state
 
     def keep_journal(self, state: Path) -> None:
-        self._journal = JournalFile(state, "chunks (number INTEGER PRIMARY KEY, chunk BLOB)")
+        self._open_journal(state)
+
+    def _open_journal(self, state: Path, *tables: str) -> None:
+        chunks = "chunks (number INTEGER PRIMARY KEY, chunk BLOB)"
+        self._journal = JournalFile(state, chunks, *tables)
 
     def resume(self, snapshot: bytes | None) -> None:
         self._sent = self._saving = unpack(snapshot, int) if snapshot else 0
@@ -69,26 +71,23 @@ class PipeFeed(Feed):
 
     def read(self, *, drained: bool) -> list[Chunk]:
         self.caught_up = not self._replay  # a poll takes all that has come
-        chunk = self._replay.popleft() if self._replay else self._take()
-        self._sent += chunk is not None
-        return [chunk] if chunk else []
+        chunks = [self._replay.popleft()] if self._replay else self._kept(self._take())
+        self._sent += len(chunks)
+        return chunks
 
-    def _take(self) -> Chunk | None:
-        lines = self._pipe.poll()
-        empty = {"": self._started} if self._pipe.is_drained else {}
-        chunk = Chunk(marks=self._pacer.marks(empty, {"": FOREVER}))
-        if lines:
-            chunk.messages = Messages.of_lines(lines, wall_clock())
-        elif self._pipe.ended:
-            self.ended = chunk.last = True
-        elif not chunk.marks:
-            return None
-        if self._journal:
+    def _take(self) -> list[Chunk]:
+        raise NotImplementedError
+
+    def _kept(self, chunks: list[Chunk]) -> list[Chunk]:
+        if chunks and self._journal:
+            rows = enumerate((seal(pack(chunk)) for chunk in chunks), self._sent)
             with self._journal.writing() as database:
-                database.execute(
-                    "INSERT INTO chunks VALUES (?, ?)", (self._sent, seal(pack(chunk)))
-                )
-        return chunk
+                database.executemany("INSERT INTO chunks VALUES (?, ?)", rows)
+                self._keep_place(database)
+        return chunks
+
+    def _keep_place(self, database: sqlite3.Connection) -> None:
+        """Write whatever must be saved together with the chunks that were just taken."""
 
     def acknowledge(self, receipt: Receipt) -> None:
         self._pacer.note(receipt.time)
@@ -105,3 +104,23 @@ class PipeFeed(Feed):
     def close(self) -> None:
         if self._journal:
             self._journal.close()
+
+
+class PipeFeed(JournaledFeed):
+    """Lines on standard input, traced as they come, like one Kafka partition."""
+
+    def __init__(self, pipe: LinePipe, pacer: Pacer) -> None:
+        super().__init__(pacer)
+        self._pipe, self._started = pipe, wall_clock()
+
+    def _take(self) -> list[Chunk]:
+        lines = self._pipe.poll()
+        empty = {"": self._started} if self._pipe.is_drained else {}
+        chunk = Chunk(marks=self._pacer.marks(empty, {"": FOREVER}))
+        if lines:
+            chunk.messages = Messages.of_lines(lines, wall_clock())
+        elif self._pipe.ended:
+            self.ended = chunk.last = True
+        elif not chunk.marks:
+            return []
+        return [chunk]

@@ -2,13 +2,17 @@
 
 import time
 from collections import deque
+from collections.abc import Iterator
 from itertools import product
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import generate_latest
 from prometheus_client.metrics import disable_created_metrics
+from prometheus_client.registry import Collector
 
+from topictrace_connectors.live.board import Board
 from topictrace_core.output import Output, Vitals
 from topictrace_core.posts import iso_time
 from topictrace_core.records import Alert, AlertType, EventType, Strength
@@ -19,13 +23,24 @@ _MOST_ANNOUNCED = 100
 
 _OUTCOMES = ("accepted", "skipped", "rejected", "late")
 _RECEIVERS = ("webhook", "slack", "alertmanager")
+_SOURCE_COUNTS = {
+    "messages": "Messages from a live source",
+    "failures": "Connections and polls that failed",
+    "gaps": "Stretches that could not be read again",
+}
 _LATENCIES = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
 
 class Metrics:
     """A listener. Labels take no text from posts, and the number of series is bounded."""
 
-    def __init__(self, stalled_after: float = float("inf"), *, is_peer: bool = False) -> None:
+    def __init__(
+        self,
+        stalled_after: float = float("inf"),
+        *,
+        is_peer: bool = False,
+        board: Board | None = None,
+    ) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]  # they double every counter
         self._is_peer, self._stall = is_peer, _Stall(stalled_after)
         self._announced: deque[tuple[float, tuple[str, ...]]] = deque()
@@ -33,6 +48,8 @@ class Metrics:
         # A cluster's other processes see no output, and their zeros would read as a silent feed.
         self._exported = CollectorRegistry() if is_peer else self._registry
         ProcessCollector(registry=self._exported)
+        self.board = board or Board()
+        self._registry.register(_Sources(self.board))
         self._heard_at = time.monotonic()
         self._started = False
         self._connected = True
@@ -161,11 +178,32 @@ class Metrics:
             return "starting"
         if not self._connected:
             return "the broker does not answer"
+        if self.board.is_all_down:
+            return "no source answers"
         return "posts arrive, but no window closes" if self._stall.is_stalled else self._silence()
 
     def _silence(self) -> str | None:
         silence = time.monotonic() - self._heard_at
         return f"the flow has been silent for {silence:.0f} s" if silence > SILENT_AFTER else None
+
+
+class _Sources(Collector):
+    """Read at each scrape, so these are current even while the flow is busy."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    def collect(self) -> Iterator[Metric]:
+        sources = self._board.sources.items()
+        up = GaugeMetricFamily("topictrace_source_up", "Whether it answers", labels=["source"])
+        for name, health in sources:
+            up.add_metric([name], not health.problem)
+        yield up
+        for count, meaning in _SOURCE_COUNTS.items():
+            counter = CounterMetricFamily(f"topictrace_source_{count}", meaning, labels=["source"])
+            for name, health in sources:
+                counter.add_metric([name], getattr(health, count))
+            yield counter
 
 
 class _Stall:

@@ -96,7 +96,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._render(self.server.metrics.page)
         elif check := self.server.checks.get(path):
             problem = check()
-            self._say(HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK, problem or "ok")
+            sources = self.server.metrics.board.lines() if path == "/readyz" else []
+            status = HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK
+            self._say(status, "\n".join([problem or "ok", *sources]))
         elif path not in self.server.pages:
             self._say(HTTPStatus.NOT_FOUND, "not found")
         elif not (self._host() in self.server.names or _is_ip_address(self._host())):

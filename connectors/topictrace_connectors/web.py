@@ -3,8 +3,11 @@
 import asyncio
 import logging
 import os
+import socket
 import ssl
+import time
 from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,18 +40,31 @@ def request(method: str, url: Secret, timeout: float, read: int = 0, **content: 
     except TimeoutError:
         raise NoAnswer(f"no answer in {timeout:g} s") from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
-        raise NoAnswer(_cause(error)) from None
+        raise NoAnswer(cause_of(error)) from None
 
 
 async def _request(method: str, url: Secret, read: int, content: dict[str, Any]) -> Answer:
-    trusted = _trusted(os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE"))
-    async with httpx.AsyncClient(verify=trusted, timeout=None) as client:
+    async with httpx.AsyncClient(verify=trusted(), timeout=None) as client:
         client.headers["Accept-Encoding"] = "identity"
         async with client.stream(method, url.reveal(), **content) as response:
             body, pieces = b"", response.aiter_raw()
             while len(body) < read and (piece := await anext(pieces, None)):
                 body += piece
             return Answer(response.status_code, response.headers, body[:read])
+
+
+def retry_after(header: str) -> float:
+    """In seconds. The header gives either those or a date."""
+    try:
+        if header.strip().isdecimal():
+            return float(header)
+        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return 0
+
+
+def trusted() -> ssl.SSLContext:
+    return _trusted(os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE"))
 
 
 @cache
@@ -60,13 +76,13 @@ def _trusted(bundle: str | None) -> ssl.SSLContext:
     return ssl.create_default_context(cafile=bundle)
 
 
-def _cause(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
     inner: BaseException | None = error
     while inner and not isinstance(inner, ssl.SSLError):
         inner = inner.__cause__ or inner.__context__
     if inner:
         return "its TLS certificate or handshake was not accepted"
-    if isinstance(error, httpx.NetworkError):
+    if isinstance(error, httpx.NetworkError | ConnectionError | socket.gaierror):
         return "the connection failed"
     if isinstance(error, httpx.RemoteProtocolError):
         return "its answer was missing or malformed"

@@ -77,7 +77,8 @@ def _run(arguments: Namespace) -> None:
     settings = settings_of(arguments)
     if not settings.sources:
         raise TopictraceError(
-            "Give a source: a file, - or kafka://HOST:PORT/TOPIC. `topictrace demo` needs none."
+            "Give a source: a file, -, kafka://HOST:PORT/TOPIC, bluesky, mastodon://HOST or a"
+            " feed's address. `topictrace demo` needs none."
         )
     if settings.assignments and not (settings.out or settings.to):
         raise TopictraceError("--assignments needs somewhere to write them: add --out DIR.")
@@ -98,6 +99,8 @@ def _demo(arguments: Namespace) -> None:
 
 def _summarize(arguments: Namespace) -> None:
     settings = settings_of(arguments)
+    if settings.from_live_sources:
+        raise TopictraceError("A live source has no end to summarize; use `topictrace run`.")
     from topictrace.cli.summarizing import summarize
 
     summarize(settings, quiet=arguments.quiet)
@@ -126,14 +129,24 @@ def _replay(arguments: Namespace) -> None:
         raise TopictraceError("Say where the posts go: --to kafka://HOST:PORT/TOPIC.")
     if not arguments.speed >= 0:
         raise TopictraceError("--speed must be 0 or more.")
-    from topictrace.runner import replay
+    file, *others = arguments.sources
+    if settings.from_live_sources:
+        if arguments.retime:
+            raise TopictraceError("--retime is for a file. Live posts are sent as they come.")
+        _exit_on_sigterm(0)
+        from topictrace.runner.forwarding import forward
 
-    (file,) = arguments.sources
-    pace = {"speed": arguments.speed, "retime": arguments.retime}
-    with terminal.waiting("Replaying", quiet=arguments.quiet):
-        counts = replay(file, settings.to, settings=settings, **pace)
+        counts = forward(settings, settings.to)
+    elif others:
+        raise TopictraceError("Replay one file at a time.")
+    else:
+        from topictrace.runner import replay
+
+        pace = {"speed": arguments.speed, "retime": arguments.retime}
+        with terminal.waiting("Replaying", quiet=arguments.quiet):
+            counts = replay(file, settings.to, settings=settings, **pace)
     unused = f"{counts.skipped:,} skipped, {counts.rejected:,} rejected"
-    if not counts.accepted:
+    if not (counts.accepted or settings.from_live_sources):
         raise TopictraceError(f"{file} holds no post that could be sent ({unused}).")
     if not arguments.quiet:
         show([[f"Sent {counted(counts.accepted, 'post')} to {settings.to} ({unused})."]])

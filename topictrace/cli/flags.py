@@ -15,7 +15,7 @@ class Flag(NamedTuple):
         return self.usage.partition(" ")[0]
 
 
-WINDOW = Flag("--window SPAN", "window", "such as 30m (default: to suit the files; 5m on Kafka)")
+WINDOW = Flag("--window SPAN", "window", "such as 30m (default: to suit the files; 5m on a stream)")
 TAGGER = Flag("--tagger NAME", "tagger", "builtin or spacy:MODEL (default: builtin)")
 PRESET = Flag("--preset NAME", "preset", "default, or paper for the published method exactly")
 GROUP_BY = Flag(
@@ -83,6 +83,8 @@ INPUT = [
     ),
     Flag("--timezone ZONE", "input.timezone", "of times that name none (default: UTC)"),
     Flag("--encoding NAME", "input.encoding", "such as cp1252 (default: utf-8)"),
+    Flag("--lang CODE,...", "input.lang", "trace only posts in these languages"),
+    Flag("--match WORD,...", "input.match", "trace only posts with one of these words"),
 ]
 
 ALERTS = [
@@ -116,7 +118,11 @@ MAX_AGE = Flag(
 CLIENT = Flag("--kafka KEY=VALUE", "kafka.client", "a kafka-python setting", repeats=True)
 LISTEN = Flag("--listen HOST:PORT", "listen", "serve the live page, /metrics, /healthz and /readyz")
 STREAMS = [
-    Flag("--state DIR", "state", "resume from here (default on Kafka: state, inside any --out)"),
+    Flag(
+        "--state DIR",
+        "state",
+        "resume from here (default on Kafka and live: state, inside any --out)",
+    ),
     Flag("--snapshot-every SPAN", "snapshot_every", "how often to save it (default: 10s)"),
     Flag("--lateness SPAN", "lateness", "how long to wait for posts out of order (default: 20s)"),
     Flag("--max-delay SPAN", "max_delay", "leave out posts further behind than this (default: 1d)"),
@@ -130,6 +136,11 @@ STREAMS = [
     CLIENT,
     LISTEN,
     Flag("--allow-host NAME,...", "allow_hosts", "host names by which the live page may be opened"),
+]
+
+LIVE = [
+    Flag("--backlog SPAN", "backlog", "how far back to start (default: 30m; 1d for feeds alone)"),
+    Flag("--poll-every SPAN", "poll_every", "how often to ask each feed (default: 5m)"),
 ]
 
 SCALE = [

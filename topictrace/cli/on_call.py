@@ -4,14 +4,19 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
+from msgspec.structs import replace
+
 from topictrace.cli.terminal import counted
 from topictrace.runner.feeds import STREAM_WINDOW
 from topictrace.settings import RunSettings
+from topictrace_connectors.live.board import Board
 from topictrace_connectors.metrics import Metrics
 from topictrace_connectors.notify.notifier import Notifier
+from topictrace_connectors.notify.triage import raised_at
 from topictrace_connectors.server import Page, serve
 from topictrace_core.errors import TopictraceError
-from topictrace_core.output import Listener
+from topictrace_core.output import Listener, Output
+from topictrace_core.settings import STEP
 
 _PATIENCE_OF_A_SERVICE = 3.0  # seconds; it will be back for what is left in the outbox
 _STALL_MARGIN = 30_000  # beyond the longest that a sound stream's watermark stands still
@@ -20,9 +25,12 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def on_call(settings: RunSettings, pages: Mapping[str, Page]) -> Iterator[list[Listener]]:
+def on_call(
+    settings: RunSettings, pages: Mapping[str, Page], board: Board
+) -> Iterator[list[Listener]]:
     standstill = (settings.window or STREAM_WINDOW) + settings.lateness + settings.kafka.idle
-    metrics = Metrics((standstill + _STALL_MARGIN) / 1000, is_peer=bool(settings.process_id))
+    stalled_after = (standstill + _STALL_MARGIN) / 1000
+    metrics = Metrics(stalled_after, is_peer=bool(settings.process_id), board=board)
     with ExitStack() as stack:
         if settings.listen:
             url = stack.enter_context(serve(settings.listen, metrics, pages, settings.allow_hosts))
@@ -30,7 +38,16 @@ def on_call(settings: RunSettings, pages: Mapping[str, Page]) -> Iterator[list[L
         if settings.process_id:
             yield [metrics]
         else:
-            yield [stack.enter_context(_notifying(settings, metrics)), metrics]
+            notifier = stack.enter_context(_notifying(settings, metrics))
+            yield [lambda output: notifier(_without_backlog(output, board)), metrics]
+
+
+def _without_backlog(output: Output, board: Board) -> Output:
+    """What a new run finds in its backlog is written and shown, but pages nobody."""
+    if board.began is None or not output.alerts:
+        return output
+    end = (board.began + STEP) / 1000  # its last posts are weighed at the next step
+    return replace(output, alerts=[alert for alert in output.alerts if raised_at(alert) > end])
 
 
 @contextmanager

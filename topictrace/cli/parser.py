@@ -12,9 +12,11 @@ from topictrace.cli.flags import Flag
 _EXAMPLES = """examples:
   topictrace demo
   topictrace run posts.csv --out out
+  topictrace run bluesky --listen 9464
   topictrace run kafka://localhost:9092/tweets --to kafka://localhost:9092/topictrace --listen 9464
 
 `topictrace COMMAND --help` lists a command's flags."""
+_LIVE = "bluesky, wss://JETSTREAM, mastodon://HOST[/tags/NAME], https://FEED or FEEDS.opml"
 
 
 class _Parser(ArgumentParser):
@@ -72,7 +74,7 @@ def parse(words: list[str]) -> Namespace:
     if words[0] in ("-h", "--help", "help"):
         commands.get(words[-1], top).parse_args(["--help"])
     if words[0] not in commands:
-        if re.search(r"^kafka://|\.[a-z]\w*$", words[0]):
+        if re.search(r"://|^bluesky$|\.[a-z]\w*$", words[0]):
             top.error("a command comes first, as in `topictrace run SOURCE`.")
         top.error(_unknown("command", words[0], list(commands)))
     parser = commands[words[0]]
@@ -113,10 +115,10 @@ def build() -> tuple[_Parser, dict[str, _Parser]]:
         return subparsers.add_parser(name, usage=usage, help=summary, description=description)
 
     _demo(command("demo", "", "trace a day in a fictional town"))
-    _run(command("run", "SOURCE...", "trace the topics of files, a pipe or Kafka"))
+    _run(command("run", "SOURCE...", "trace the topics of files, a pipe, Kafka or live sources"))
     _summarize(command("summarize", "FILE...", "find the themes of whole files"))
     _report(command("report", "DIR", "rebuild a run's page, or export its chart or CSV"))
-    _replay(command("replay", "FILE --to kafka://HOST:PORT/TOPIC", "play a file into Kafka"))
+    _replay(command("replay", "SOURCE --to kafka://HOST:PORT/TOPIC", "send posts to Kafka"))
     _transitions(command("transitions", "CLUSTERS.jsonl", "find transitions in your own clusters"))
     test = command("test-alert", "", "send a test alert to every receiver")
     test.add_settings({"receivers": flags.RECEIVERS})
@@ -125,7 +127,7 @@ def build() -> tuple[_Parser, dict[str, _Parser]]:
 
 def _run(parser: _Parser) -> None:
     parser.add_argument(
-        "sources", metavar="SOURCE", nargs="*", help="a file, - or kafka://HOST:PORT/TOPIC"
+        "sources", metavar="SOURCE", nargs="*", help=f"a file, -, kafka://HOST:PORT/TOPIC, {_LIVE}"
     )
     parser.add_settings(
         {
@@ -136,6 +138,7 @@ def _run(parser: _Parser) -> None:
             "alerts": flags.ALERTS,
             "receivers (each may be repeated)": [*flags.RECEIVERS, flags.MAX_AGE],
             "streams": flags.STREAMS,
+            "live sources": flags.LIVE,
             "scale": flags.SCALE,
         }
     )
@@ -178,7 +181,7 @@ def _report(parser: _Parser) -> None:
 
 
 def _replay(parser: _Parser) -> None:
-    parser.add_argument("sources", metavar="FILE", nargs=1, help="a file of posts, or -")
+    parser.add_argument("sources", metavar="SOURCE", nargs="+", help=f"a file, -, {_LIVE}")
     parser.add_argument(
         "--speed",
         metavar="X",
@@ -188,7 +191,8 @@ def _replay(parser: _Parser) -> None:
     )
     parser.add_argument("--retime", action="store_true", help="date each post as it is sent")
     to = Flag("--to kafka://HOST:PORT/TOPIC", "to", "where the posts go")
-    parser.add_settings({"Kafka": [to, flags.CLIENT], "input": flags.INPUT})
+    live = [Flag("--state DIR", "state", "keep each source's place here"), *flags.LIVE]
+    parser.add_settings({"Kafka": [to, flags.CLIENT], "input": flags.INPUT, "live sources": live})
 
 
 def _transitions(parser: _Parser) -> None:

@@ -11,6 +11,7 @@ from topictrace.cli.tally import Tally
 from topictrace.cli.terminal import show
 from topictrace.report import ReportBuilder
 from topictrace.settings import RunSettings
+from topictrace_connectors.live.board import Board
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Listener
 from topictrace_core.records import Run
@@ -23,12 +24,13 @@ def trace(settings: RunSettings, *, quiet: bool) -> None:
     leads = not settings.process_id  # the other processes of a cluster only parse and tag
     if leads and settings.is_stream and not (settings.out or settings.to):
         log.warning("No records will be saved: add --out DIR or --to kafka://HOST:PORT/PREFIX.")
-    if leads and settings.from_kafka:
-        log.info("Tracing %s; state is in %s/.", " ".join(settings.sources), settings.state_folder)
+    if leads and settings.is_service:
+        sources = " ".join(settings.describe()["sources"])
+        log.info("Tracing %s; state is in %s/.", sources, settings.state_folder)
     if "-" in settings.sources and not settings.live:
         log.info("Reading standard input to its end. For a pipe that stays open, add --live.")
 
-    tally = Tally()
+    tally, board = Tally(), Board()
     listeners: list[Listener] = [tally]
     report = None
     if leads and (settings.listen or (settings.out and settings.report)):
@@ -40,12 +42,13 @@ def trace(settings: RunSettings, *, quiet: bool) -> None:
         if settings.listen or settings.notify.has_receivers:
             from topictrace.cli.on_call import on_call  # most runs on files need none of it
 
-            listeners += stack.enter_context(on_call(settings, report.routes() if report else {}))
+            pages = report.routes() if report else {}
+            listeners += stack.enter_context(on_call(settings, pages, board))
         if not leads:
             runner.run(settings, listeners)
             return
         with progress.showing(tally, is_stream=settings.is_stream, quiet=quiet) as view:
-            run = runner.run(settings, [*listeners, view])
+            run = runner.run(settings, [*listeners, view], board)
         if report and settings.out and settings.report:
             report.write(settings.out)
         _conclude(run, tally, settings, quiet=quiet)

@@ -4,17 +4,21 @@ import logging
 import zlib
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from topictrace.settings import RunSettings
 from topictrace_connectors.event_time import Pacer
 from topictrace_connectors.feed import Feed
 from topictrace_connectors.files import Backlog, LinePipe, read_posts
 from topictrace_connectors.kafka import KafkaAddress
+from topictrace_connectors.live.board import Board
 from topictrace_connectors.local_feeds import BacklogFeed, PipeFeed
 from topictrace_connectors.options import format_duration
 from topictrace_core.errors import TopictraceError
 from topictrace_core.packing import pack
+
+if TYPE_CHECKING:
+    from topictrace_connectors.live.source import Source
 
 STREAM_WINDOW = 300_000
 
@@ -27,7 +31,7 @@ class Opened(NamedTuple):
     source: Any  # what a state folder must have been made from
 
 
-def open_feed(settings: RunSettings, stack: ExitStack) -> Opened:
+def open_feed(settings: RunSettings, stack: ExitStack, board: Board) -> Opened:
     window = settings.window or STREAM_WINDOW
     if settings.from_kafka:
         from topictrace_connectors.kafka.reader import KafkaFeed
@@ -39,8 +43,13 @@ def open_feed(settings: RunSettings, stack: ExitStack) -> Opened:
         stack.enter_context(feed)
         # A cluster's addresses may change, and its id does not.
         return Opened(feed, window, f"{', '.join(address.topics)} on cluster {feed.cluster_id}")
+    pacer = Pacer(window, settings.lateness, settings.kafka.idle)
+    if settings.from_live_sources:
+        from topictrace_connectors.live.feed import LiveFeed
+
+        live = stack.enter_context(closing(LiveFeed(live_sources(settings), board, pacer)))
+        return Opened(live, window, " and ".join(live.kinds))  # hosts and feeds may change
     if settings.live:
-        pacer = Pacer(window, settings.lateness, settings.kafka.idle)
         pipe = stack.enter_context(closing(PipeFeed(LinePipe(settings.input), pacer)))
         return Opened(pipe, window, "a live pipe")
     if settings.state and "-" in settings.sources:
@@ -54,6 +63,17 @@ def open_feed(settings: RunSettings, stack: ExitStack) -> Opened:
         paths = ", ".join(str(Path(source).resolve()) for source in settings.sources)
         source = f"{paths} ({backlog.size} records, checksum {_checksum(backlog):08x})"
     return Opened(BacklogFeed(backlog), settings.window or backlog.window, source)
+
+
+def live_sources(settings: RunSettings) -> "list[Source]":
+    from topictrace_connectors.live.opening import open_sources
+
+    return open_sources(
+        settings.sources,
+        backlog=settings.backlog,
+        poll_every=settings.poll_every,
+        tokens=settings.mastodon_token,
+    )
 
 
 def _checksum(backlog: Backlog) -> int:

@@ -23,6 +23,7 @@ from topictrace_connectors.feed import CHUNK_SIZE
 from topictrace_connectors.files import Backlog
 from topictrace_connectors.folder import FORMAT, OutFolder
 from topictrace_connectors.kafka import KafkaAddress
+from topictrace_connectors.live.board import Board
 from topictrace_connectors.local_feeds import BacklogFeed
 from topictrace_connectors.options import format_duration
 from topictrace_connectors.state import open_state
@@ -38,11 +39,14 @@ if TYPE_CHECKING:
     from topictrace_connectors.kafka.writer import KafkaWriter
 
 
-def run(settings: RunSettings, listeners: Sequence[Listener] = ()) -> Run:
+def run(
+    settings: RunSettings, listeners: Sequence[Listener] = (), board: Board | None = None
+) -> Run:
     """Trace `settings.sources` until they end, or until SIGTERM or SIGINT.
 
     Listeners get each output after it is written and before a snapshot covers it, so after
     a crash they may get it again. The result is `finished` if the input ended.
+    Live sources show on `board` how they are doing.
     """
     record = Run(version("topictrace"), FORMAT, settings.describe(), Counts())
     addresses = addresses_of(settings)
@@ -58,7 +62,7 @@ def run(settings: RunSettings, listeners: Sequence[Listener] = ()) -> Run:
         stack.enter_context(fail_with_any_thread(control))
         peers = stack.enter_context(LocalPeers(settings.processes - 1))
         stack.enter_context(cheap_collections())
-        opened = open_feed(settings, stack)
+        opened = open_feed(settings, stack, board or Board())
         record.settings = replace(settings, window=opened.window).describe()
         steps = flow_settings(settings, opened.window)
         tagging = Tagging(steps)
