@@ -21,8 +21,11 @@ class BacklogFeed(Feed):
         self._backlog, self._chunk_size = backlog, chunk_size
 
     def resume(self, snapshot: bytes | None) -> None:
-        self._position = unpack(snapshot, int) if snapshot else 0
-        self._pieces = self._backlog.chunks(self._position, self._chunk_size)
+        self._seek(0)
+
+    def _seek(self, position: int) -> None:
+        self._position = position
+        self._pieces = self._backlog.chunks(position, self._chunk_size)
 
     def read(self, *, drained: bool) -> list[Chunk]:
         piece = next(self._pieces, None)
@@ -37,9 +40,6 @@ class BacklogFeed(Feed):
             vitals=Vitals(progress=piece.position / max(1, self._backlog.size)),
         )
         return [Chunk(posts=piece.posts, ordered=True, output=output)]
-
-    def snapshot(self) -> bytes:
-        return pack(self._position)
 
 
 class JournaledFeed(Feed):

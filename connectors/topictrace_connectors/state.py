@@ -72,6 +72,14 @@ def open_state(folder: Path, made_with: dict[str, Any]) -> Iterator[str]:
         yield manifest.id
 
 
+def made_with_of(folder: Path) -> dict[str, Any]:
+    """Empty if there is no sound state. What is wrong is for `open_state` to say."""
+    try:
+        return msgspec.json.decode((folder / "state.json").read_bytes(), type=Manifest).made_with
+    except (OSError, ValueError):
+        return {}
+
+
 def _create(folder: Path, path: Path, partition: Path, made_with: dict[str, Any]) -> None:
     unfinished = folder / ".creating"  # tells a crash in here from a state that lost its manifest
     if partition.exists() and not unfinished.exists():

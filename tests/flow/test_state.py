@@ -77,13 +77,11 @@ def test_topic_ids_survive_new_alert_rules(trace, tmp_path):
 
 def test_state_of_another_run_is_refused_and_other_rules_are_not(trace, tmp_path):
     trace()
-    other = str(save(tmp_path / "other.jsonl", stream(seed=1)))
     for change, cause in [
         ({"window": "2m"}, "another window: 1m, not 2m"),
         ({"preset": "paper"}, "another method"),
         ({"input": {"group_by": "lang"}}, "was made with another"),
         ({"method": {"all_words": False}}, r"another method \(all_words\)"),
-        ({"sources": [other]}, "another source"),
     ]:
         with pytest.raises(TopictraceError, match=cause):
             trace(**change)
@@ -91,8 +89,13 @@ def test_state_of_another_run_is_refused_and_other_rules_are_not(trace, tmp_path
         trace()
 
     assert trace(alerts={"min_posts": 50}).finished
-    save(tmp_path / "posts.jsonl", stream(seed=1))  # as many posts, under the same name
-    with pytest.raises(TopictraceError, match="another source"):
+
+
+def test_other_files_wait_until_a_stopped_run_has_finished(trace, tmp_path):
+    save(tmp_path / "posts.jsonl", stream(24, 2000))
+    assert not trace([stopping_at_the_first_window()]).finished
+    save(tmp_path / "posts.jsonl", stream(seed=1))
+    with pytest.raises(TopictraceError, match="part of the way through another source"):
         trace()
 
 

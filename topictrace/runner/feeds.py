@@ -1,7 +1,8 @@
 """The feed that a run's sources call for."""
 
 import logging
-import zlib
+import re
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,12 +11,13 @@ from topictrace.settings import RunSettings
 from topictrace_connectors.event_time import Pacer
 from topictrace_connectors.feed import Feed
 from topictrace_connectors.files import Backlog, LinePipe, read_posts
+from topictrace_connectors.instalments import InstalmentFeed, checksum_of
 from topictrace_connectors.kafka import KafkaAddress
 from topictrace_connectors.live.board import Board
 from topictrace_connectors.local_feeds import BacklogFeed, PipeFeed
-from topictrace_connectors.options import format_duration
+from topictrace_connectors.options import format_duration, parse_duration
+from topictrace_connectors.state import made_with_of
 from topictrace_core.errors import TopictraceError
-from topictrace_core.packing import pack
 
 if TYPE_CHECKING:
     from topictrace_connectors.live.source import Source
@@ -56,13 +58,23 @@ def open_feed(settings: RunSettings, stack: ExitStack, board: Board) -> Opened:
         raise TopictraceError("Standard input cannot be read again, so --state needs --live.")
 
     backlog = stack.enter_context(read_posts(settings.sources, settings.input))
-    if settings.window is None:
-        log.info("Using %s windows. Set another with --window.", format_duration(backlog.window))
-    source = None
+    opened = Opened(BacklogFeed(backlog), backlog.window, None)
     if settings.state:
-        paths = ", ".join(str(Path(source).resolve()) for source in settings.sources)
-        source = f"{paths} ({backlog.size} records, checksum {_checksum(backlog):08x})"
-    return Opened(BacklogFeed(backlog), settings.window or backlog.window, source)
+        opened = _instalment(settings.sources, backlog, Path(settings.state))
+    if settings.window is None:
+        log.info("Using %s windows. Set another with --window.", format_duration(opened.window))
+    return opened._replace(window=settings.window or opened.window)
+
+
+def _instalment(sources: Sequence[str], backlog: Backlog, state: Path) -> Opened:
+    """A state that was made from files takes more of them, and keeps its name and window."""
+    checksum, made_with = checksum_of(backlog), made_with_of(state)
+    if first := re.fullmatch(r".*, checksum (\w{8})\)", str(made_with.get("source")), re.DOTALL):
+        feed = InstalmentFeed(backlog, checksum, int(first[1], 16))
+        return Opened(feed, parse_duration(made_with["window"]), first[0])
+    paths = ", ".join(str(Path(source).resolve()) for source in sources)
+    source = f"{paths} ({backlog.size} records, checksum {checksum:08x})"
+    return Opened(InstalmentFeed(backlog, checksum, checksum), backlog.window, source)
 
 
 def live_sources(settings: RunSettings) -> "list[Source]":
@@ -74,10 +86,3 @@ def live_sources(settings: RunSettings) -> "list[Source]":
         poll_every=settings.poll_every,
         tokens=settings.mastodon_token,
     )
-
-
-def _checksum(backlog: Backlog) -> int:
-    checksum = 0
-    for chunk in backlog.chunks():
-        checksum = zlib.crc32(pack(chunk.posts), checksum)
-    return checksum
