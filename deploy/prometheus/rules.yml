@@ -40,6 +40,12 @@ groups:
         labels: {severity: critical}
         annotations: {summary: topictrace cannot reach Kafka}
 
+      - alert: TopictraceSourceDown
+        expr: topictrace_source_up == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "topictrace cannot read {{ $labels.source }}"}
+
       - alert: TopictraceStalled
         expr: topictrace_stalled == 1 and topictrace_broker_up == 1
         for: 1m

@@ -164,6 +164,20 @@ tests:
             exp_annotations: {summary: Alerts are not reaching a slack receiver}
       - {eval_time: 12m, alertname: TopictraceDeliveriesFailing}
 
+  - name: a live source stays down, and another comes back
+    interval: 1m
+    input_series:
+      - series: topictrace_source_up{source="bluesky"}
+        values: 0x20
+      - series: topictrace_source_up{source="news.example/rss"}
+        values: 0x10 1x10
+    alert_rule_test:
+      - eval_time: 17m
+        alertname: TopictraceSourceDown
+        exp_alerts:
+          - exp_labels: {severity: warning, source: bluesky}
+            exp_annotations: {summary: topictrace cannot read bluesky}
+
   - name: a summary fails
     interval: 1m
     input_series:

@@ -3,9 +3,8 @@ import gzip
 import pytest
 
 from tests.live.support import Site, now, rss, watching
-from topictrace_connectors.files.opening import open_texts
 from topictrace_connectors.live import fetching
-from topictrace_connectors.live.items import feed_pages
+from topictrace_connectors.live.items import read_items
 from topictrace_connectors.live.opening import open_sources
 from topictrace_core.errors import TopictraceError
 
@@ -98,10 +97,8 @@ def test_a_useless_opml_file_is_refused(tmp_path, content, error):
         feeds(tmp_path / "desk.opml")
 
 
-def test_a_saved_feed_gives_plain_posts(tmp_path):
-    (tmp_path / "saved").write_text(ATOM, "latin-1")
-    texts = open_texts(str(tmp_path / "saved"), "utf-8")
-    ((post,),) = [page.records for text in texts for page in feed_pages(text, "utf-8")]
+def test_an_entry_becomes_a_plain_post():
+    ((_, _, post),) = read_items(ATOM.encode("latin-1"), "http://127.0.0.1/atom")
     assert post.pop("id") and post == {
         "created_at": "2025-04-01T07:00:00Z",
         "text": "1 < 2 au café\n\nUn bac coule",

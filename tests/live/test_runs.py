@@ -63,13 +63,13 @@ def test_several_sources_make_one_stream_and_each_is_shown(tmp_path):
     port = free_port()
     with LocalJetstream() as bluesky, LocalMastodon() as site:
         bluesky.posts = on_jetstream(stream(5, start=now() - 6 * MINUTE))
-        site.post(age=20_000)
-        site.pages["/rss"] = lambda *_: (200, {}, rss(("a", now() - MINUTE)))
+        site.post(age=90_000)
+        site.pages["/rss"] = lambda *_: (200, {}, rss(("a", now() - 2 * MINUTE)))
         site.pages["/stalls"] = site.stall
         sources = bluesky.url, site.address, f"{site.url}/rss?key={TOKEN}", f"{site.url}/stalls"
-        flags = *QUICK, "--assignments", "--out", tmp_path, "--listen", port
+        flags = *QUICK, "--out", tmp_path, "--listen", port
         with Product("run", *sources, *flags, env=WITH_TOKEN) as product:
-            product.until(lambda: len(records(tmp_path, "assignments")) == 302)
+            product.until(lambda: sum(w["posts"] for w in records(tmp_path, "windows")) == 302)
             ready, metrics = (
                 httpx.get(f"http://127.0.0.1:{port}/{p}") for p in ("readyz", "metrics")
             )
@@ -97,7 +97,7 @@ def test_replay_forwards_to_kafka_and_goes_on_where_it_stopped(tmp_path, mock_br
     with LocalJetstream() as bluesky, LocalMastodon() as site:
         site.post(visibility="direct")
         site.post()
-        flags = "--to", mock_broker.url(topic), "--state", tmp_path
+        flags = "--to", mock_broker.url(topic), "--state", tmp_path, *mock_broker.flags
         for count in (50, 120):
             bluesky.posts = posts[:count]
             with Product("replay", bluesky.url, site.address, *flags, env=WITH_TOKEN) as product:

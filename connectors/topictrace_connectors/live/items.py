@@ -3,19 +3,14 @@
 import calendar
 import io
 import re
-from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from topictrace_connectors.files.framing.page import Page
-from topictrace_connectors.files.opening import Text
 from topictrace_connectors.live.source import key_of
-from topictrace_core.errors import TopictraceError
 from topictrace_core.posts import iso_time
 
 _SUMMARY = 400  # characters: some feeds carry whole articles, and the method is for short posts
-_FEED = re.compile(r"\s*+(?:<[?!][^>]*+>\s*+)*+<(?:rss|feed|rdf:RDF)[\s>]")
 _INLINE = frozenset(["a", "b", "i", "em", "strong", "span", "u", "sub", "sup"])
 
 
@@ -95,13 +90,3 @@ class _Words(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         self.pieces.append("" if self._is_code else data)
-
-
-def feed_pages(text: Text, encoding: str) -> Iterator[Page] | None:
-    """A saved feed's items, numbered as if they were lines, or None if the file is no feed."""
-    if not _FEED.match(text.head):
-        return None
-    items = read_items("".join(text.blocks).encode(encoding, "surrogateescape"), text.name)
-    if items is None:
-        raise TopictraceError(f"{text.name} starts like RSS or Atom, but cannot be read as such.")
-    return iter([Page([item.post for item in items], list(range(1, len(items) + 1)))])
