@@ -1,6 +1,6 @@
 """A live run on a local Jetstream that hangs up now and then: what is lost, and what it costs.
 
-python -m benchmarks.jetstream DATA [--rate 2000] [--seconds 600] [--hang-ups 10] [--version 1]
+python -m benchmarks.jetstream DATA [--rate 2000] [--seconds 600] [--hang-ups 10] [--window 5m]
 """
 
 import argparse
@@ -124,13 +124,16 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=600)
     parser.add_argument("--hang-ups", type=int, default=10)
     parser.add_argument("--version", type=int, default=1, choices=(1, 2))
+    parser.add_argument("--window", default="5m")
     args = parser.parse_args()
     total = args.rate * args.seconds
     texts = corpus.tweets(args.data, total)
 
     with TemporaryDirectory() as scratch, LocalJetstream(args.version) as server:
         out = Path(scratch)
-        with Product("run", server.url, "--out", out, "--listen", 0) as product:
+        with Product(
+            "run", server.url, "--out", out, "--listen", 0, "--window", args.window
+        ) as product:
             product.until(lambda: server.open)
             process = psutil.Process(product.process.pid)
             began, spent, memory, hang_ups = time.time(), sum(process.cpu_times()[:4]), 0, 0

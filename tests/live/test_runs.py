@@ -9,7 +9,7 @@ import pytest
 from benchmarks.jetstream import LocalJetstream, traced
 from benchmarks.kafka.product import Product, counts, records
 from tests.flow.support import MINUTE, stream, with_a_story
-from tests.live.support import TOKEN, LocalMastodon, now, rss
+from tests.live.support import TOKEN, LocalMastodon, Site, now, rss
 from tests.operations.support import LocalReceiver, free_port
 from topictrace.configure import settings_from
 from topictrace_connectors.formats import InputOptions, PostParser
@@ -80,6 +80,14 @@ def test_several_sources_make_one_stream_and_each_is_shown(tmp_path):
     assert 'topictrace_source_messages_total{source="bluesky"} 300' in metrics.text
     files = [path.read_text("latin-1") for path in tmp_path.rglob("*") if path.is_file()]
     assert not any(TOKEN in text for text in (said, ready.text, metrics.text, *files))
+
+
+def test_a_sparse_feeds_newest_item_is_not_held_back(tmp_path):
+    ages = [1200, 1199, 1198, 1197, 1196, 2]
+    with Site() as site:
+        site.pages["/rss"] = lambda *_: (200, {}, rss(*((n, now() - n * MINUTE) for n in ages)))
+        with Product("run", f"{site.url}/rss", *QUICK, "--out", tmp_path) as product:
+            product.until(lambda: sum(w["posts"] for w in records(tmp_path, "windows")) == 6, 60)
 
 
 def test_a_run_with_no_source_up_is_not_ready(tmp_path):

@@ -45,14 +45,14 @@ def open_feed(settings: RunSettings, stack: ExitStack, board: Board) -> Opened:
         stack.enter_context(feed)
         # A cluster's addresses may change, and its id does not.
         return Opened(feed, window, f"{', '.join(address.topics)} on cluster {feed.cluster_id}")
-    pacer = Pacer(window, settings.lateness, settings.kafka.idle)
+    pace = window, settings.lateness, settings.kafka.idle
     if settings.from_live_sources:
         from topictrace_connectors.live.feed import LiveFeed
 
-        live = stack.enter_context(closing(LiveFeed(live_sources(settings), board, pacer)))
+        live = stack.enter_context(closing(LiveFeed(live_sources(settings), board, *pace)))
         return Opened(live, window, " and ".join(live.kinds))  # hosts and feeds may change
     if settings.live:
-        pipe = stack.enter_context(closing(PipeFeed(LinePipe(settings.input), pacer)))
+        pipe = stack.enter_context(closing(PipeFeed(LinePipe(settings.input), Pacer(*pace))))
         return Opened(pipe, window, "a live pipe")
     if settings.state and "-" in settings.sources:
         raise TopictraceError("Standard input cannot be read again, so --state needs --live.")

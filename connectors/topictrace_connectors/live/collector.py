@@ -95,10 +95,10 @@ class Collector:
                         log.info("Reading %s again.", source.name)
                     if news.gap:
                         log.warning("Posts of %s are missing: %s.", source.name, news.gap)
-                    health.problem = None
                     health.messages += len(news.messages)
                     health.gaps += bool(news.gap)
                     waiting.append(news)
+                    health.problem = None  # last, so that whoever sees this can take the news
                     while len(waiting) >= _MOST_WAITING:
                         await asyncio.sleep(0.01)
         except Interrupted as problem:

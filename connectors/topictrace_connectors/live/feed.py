@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from topictrace_connectors.event_time import FOREVER, NEVER, Mark, Pacer, wall_clock
+from topictrace_connectors.event_time import FOREVER, NEVER, Mark, Pacer, last_step, wall_clock
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.live import notebook
 from topictrace_connectors.live.board import Board
@@ -20,8 +20,12 @@ from topictrace_core.records import Origin, Rejected
 class LiveFeed(JournaledFeed):
     """A source's place is saved in one transaction with its messages, so each is traced once."""
 
-    def __init__(self, sources: list[Source], board: Board, pacer: Pacer) -> None:
-        super().__init__(pacer)
+    def __init__(
+        self, sources: list[Source], board: Board, window: int, lateness: int, idle: int
+    ) -> None:
+        super().__init__(Pacer(window, lateness, idle))
+        self._window, self._lateness, self._idle = window, lateness, idle
+        self._marked = NEVER
         self.kinds = sorted({source.kind for source in sources})
         self._collector, self._board = Collector(sources, board), board
         self._taken: list[tuple[Source, News]] = []
@@ -42,13 +46,26 @@ class LiveFeed(JournaledFeed):
         if self._started is None:  # so that the quickest source does not set the time for all
             self._started = wall_clock()
             return [Chunk(marks=[Mark(kind, NEVER) for kind in self.kinds])]
+        present = self._marks_of_the_present(self._started)
         self._taken = self._collector.take()
         chunks = [self._chunk(source, news) for source, news in self._taken]
         busy = {chunk.partition for chunk in chunks if chunk.messages}
         empty = {kind: self._started for kind in self.kinds if kind not in busy}
-        if marks := self._pacer.marks(empty, dict.fromkeys(self.kinds, FOREVER)):
+        if marks := self._pacer.marks(empty, dict.fromkeys(self.kinds, FOREVER)) + present:
             chunks.append(Chunk(marks=marks))
         return chunks
+
+    def _marks_of_the_present(self, started: int) -> list[Mark]:
+        """Sources that have caught up go by the clock. Their posts may be too few and far apart
+        for the pacer, which would hold the newest back as strays."""
+        now, health = wall_clock(), self._board.sources
+        step = last_step(now - self._lateness, self._window)
+        if step <= self._marked or now < started + self._idle:
+            return []
+        self._marked = step
+        up = [source for source in self._collector.sources if not health[source.name].problem]
+        kinds = {source.kind for source in up if not source.streams_its_backlog}
+        return [Mark(kind, step) for kind in sorted(kinds)]
 
     def _chunk(self, source: Source, news: News) -> Chunk:
         chunk = Chunk(source.kind)

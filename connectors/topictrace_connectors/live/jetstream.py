@@ -83,6 +83,7 @@ class Jetstream(Source):
     """All hosts carry the same posts, so they are one source, and take over from each other."""
 
     kind = name = BLUESKY
+    streams_its_backlog = True
 
     def __init__(self, addresses: Sequence[str], since: int) -> None:
         self._addresses, self._since = deque(addresses), 1000 * since

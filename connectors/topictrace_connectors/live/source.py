@@ -35,6 +35,7 @@ class Source:
     kind: str  # the sources of one kind share a watermark
     name: str  # in logs, metrics and the state
     retries = 0.25, 30.0  # seconds: the first pause after a failure, and the longest
+    streams_its_backlog = False  # otherwise it has caught up as soon as it gives news
     is_optional = False  # so the run starts even if this one is refused
 
     def resume(self, notes: list[bytes]) -> None:
