@@ -2,7 +2,7 @@
 
 state.json       the format version, and the settings that the state depends on
 part-0.sqlite3   Bytewax's recovery partition, with each step's snapshot as MessagePack
-journal.db       decisions taken since the last snapshot: see kafka/journal.py, and PipeFeed
+journal.db       decisions taken since the last snapshot: see kafka/journal.py, and JournaledFeed
 outbox.sqlite    alerts that are still to be delivered
 """
 
@@ -70,6 +70,14 @@ def open_state(folder: Path, made_with: dict[str, Any]) -> Iterator[str]:
         for file in (path, *folder.glob(f"{partition.name}*")):
             keep_private(file)
         yield manifest.id
+
+
+def made_with_of(folder: Path) -> dict[str, Any]:
+    """Empty if there is no sound state. What is wrong is for `open_state` to say."""
+    try:
+        return msgspec.json.decode((folder / "state.json").read_bytes(), type=Manifest).made_with
+    except (OSError, ValueError):
+        return {}
 
 
 def _create(folder: Path, path: Path, partition: Path, made_with: dict[str, Any]) -> None:

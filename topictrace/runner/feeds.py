@@ -1,20 +1,26 @@
 """The feed that a run's sources call for."""
 
 import logging
-import zlib
+import re
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from topictrace.settings import RunSettings
 from topictrace_connectors.event_time import Pacer
 from topictrace_connectors.feed import Feed
 from topictrace_connectors.files import Backlog, LinePipe, read_posts
+from topictrace_connectors.instalments import InstalmentFeed, checksum_of
 from topictrace_connectors.kafka import KafkaAddress
+from topictrace_connectors.live.board import Board
 from topictrace_connectors.local_feeds import BacklogFeed, PipeFeed
-from topictrace_connectors.options import format_duration
+from topictrace_connectors.options import format_duration, parse_duration
+from topictrace_connectors.state import made_with_of
 from topictrace_core.errors import TopictraceError
-from topictrace_core.packing import pack
+
+if TYPE_CHECKING:
+    from topictrace_connectors.live.source import Source
 
 STREAM_WINDOW = 300_000
 
@@ -27,7 +33,7 @@ class Opened(NamedTuple):
     source: Any  # what a state folder must have been made from
 
 
-def open_feed(settings: RunSettings, stack: ExitStack) -> Opened:
+def open_feed(settings: RunSettings, stack: ExitStack, board: Board) -> Opened:
     window = settings.window or STREAM_WINDOW
     if settings.from_kafka:
         from topictrace_connectors.kafka.reader import KafkaFeed
@@ -39,25 +45,44 @@ def open_feed(settings: RunSettings, stack: ExitStack) -> Opened:
         stack.enter_context(feed)
         # A cluster's addresses may change, and its id does not.
         return Opened(feed, window, f"{', '.join(address.topics)} on cluster {feed.cluster_id}")
+    pace = window, settings.lateness, settings.kafka.idle
+    if settings.from_live_sources:
+        from topictrace_connectors.live.feed import LiveFeed
+
+        live = stack.enter_context(closing(LiveFeed(live_sources(settings), board, *pace)))
+        return Opened(live, window, " and ".join(live.kinds))  # hosts and feeds may change
     if settings.live:
-        pacer = Pacer(window, settings.lateness, settings.kafka.idle)
-        pipe = stack.enter_context(closing(PipeFeed(LinePipe(settings.input), pacer)))
+        pipe = stack.enter_context(closing(PipeFeed(LinePipe(settings.input), Pacer(*pace))))
         return Opened(pipe, window, "a live pipe")
     if settings.state and "-" in settings.sources:
         raise TopictraceError("Standard input cannot be read again, so --state needs --live.")
 
     backlog = stack.enter_context(read_posts(settings.sources, settings.input))
-    if settings.window is None:
-        log.info("Using %s windows. Set another with --window.", format_duration(backlog.window))
-    source = None
+    opened = Opened(BacklogFeed(backlog), backlog.window, None)
     if settings.state:
-        paths = ", ".join(str(Path(source).resolve()) for source in settings.sources)
-        source = f"{paths} ({backlog.size} records, checksum {_checksum(backlog):08x})"
-    return Opened(BacklogFeed(backlog), settings.window or backlog.window, source)
+        opened = _instalment(settings.sources, backlog, Path(settings.state))
+    if settings.window is None:
+        log.info("Using %s windows. Set another with --window.", format_duration(opened.window))
+    return opened._replace(window=settings.window or opened.window)
 
 
-def _checksum(backlog: Backlog) -> int:
-    checksum = 0
-    for chunk in backlog.chunks():
-        checksum = zlib.crc32(pack(chunk.posts), checksum)
-    return checksum
+def _instalment(sources: Sequence[str], backlog: Backlog, state: Path) -> Opened:
+    """A state that was made from files takes more of them, and keeps its name and window."""
+    checksum, made_with = checksum_of(backlog), made_with_of(state)
+    if first := re.fullmatch(r".*, checksum (\w{8})\)", str(made_with.get("source")), re.DOTALL):
+        feed = InstalmentFeed(backlog, checksum, int(first[1], 16))
+        return Opened(feed, parse_duration(made_with["window"]), first[0])
+    paths = ", ".join(str(Path(source).resolve()) for source in sources)
+    source = f"{paths} ({backlog.size} records, checksum {checksum:08x})"
+    return Opened(InstalmentFeed(backlog, checksum, checksum), backlog.window, source)
+
+
+def live_sources(settings: RunSettings) -> "list[Source]":
+    from topictrace_connectors.live.opening import open_sources
+
+    return open_sources(
+        settings.sources,
+        backlog=settings.backlog,
+        poll_every=settings.poll_every,
+        tokens=settings.mastodon_token,
+    )
