@@ -29,8 +29,8 @@ def test_a_post_stays_one_line_of_text(stream):
 
 def test_a_terminal_gets_the_live_view_and_nothing_that_the_input_says_to_it(morning, tmp_path):
     posts = tmp_path / "posts.jsonl"
-    posts.write_text(morning.read_text().replace('{"id"', '{"lang": "[/b]\\u001b]0;x", "id"'))
-    flags = ["--window", "10m", "--no-summaries", "--group-by", "lang"]
+    posts.write_text(morning.read_text().replace('{"id"', '{"desk": "[/b]\\u001b]0;x", "id"'))
+    flags = ["--window", "10m", "--no-summaries", "--group-by", "desk"]
     screen, terminal = pty.openpty()
     run = subprocess.Popen(
         [sys.executable, "-m", "topictrace", "run", posts, *flags],

@@ -1,12 +1,14 @@
 import gzip
 
 import pytest
+from topictrace_core.errors import TopictraceError
 
 from tests.live.support import Site, now, rss, watching
+from topictrace_connectors.files import read_posts
+from topictrace_connectors.formats import InputOptions
 from topictrace_connectors.live import fetching
 from topictrace_connectors.live.items import read_items
 from topictrace_connectors.live.opening import open_sources
-from topictrace_core.errors import TopictraceError
 
 ATOM = """<?xml version="1.0" encoding="iso-8859-1"?>
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="fr"><title>Le Quai</title><entry>
@@ -106,3 +108,10 @@ def test_an_entry_becomes_a_plain_post():
         "url": "http://127.0.0.1/1",
         "lang": "fr",
     }
+
+
+def test_a_saved_feed_is_read_like_any_file(tmp_path):
+    (tmp_path / "feed.xml.gz").write_bytes(gzip.compress(rss(("b", now()), ("a", now() - 5000))))
+    with read_posts([tmp_path / "feed.xml.gz"], InputOptions()) as backlog:
+        found = [(post.text, post.author) for chunk in backlog.chunks() for post in chunk.posts]
+    assert found == [("Ferry news a", "Harbour Post"), ("Ferry news b", "Harbour Post")]

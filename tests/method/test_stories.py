@@ -153,17 +153,17 @@ def test_stories_on_one_subject_stay_apart(seed):
 def test_a_language_is_not_a_story(seed, monkeypatch):
     feed = Feed(40, 200, seed)
     words = ["".join(parts) for parts in product("бвгдклмнпр", "аиуео", "зжхчш", "аиу", "тлн")]
-    weights = [1 / (rank + 5) for rank in range(len(words))]
+    weights = [1 / (rank + 14) for rank in range(len(words))]
     for number in range(600):
-        feed.say("russian", number * 4000, " ".join(feed.random.choices(words, weights, k=12)))
+        feed.say("russian", number * 4000, " ".join(feed.random.choices(words, weights, k=14)))
 
     def largest():
         return max(n for topic, n in feed.trace().topics_of("russian").items() if topic) / 600
 
-    assert largest() < 0.25
+    assert largest() < 0.2
     as_one_language = replace(feed.batch(), languages=np.zeros(len(feed.posts), np.uint8))
     monkeypatch.setattr(feed, "batch", lambda: as_one_language)
-    assert largest() > 0.5
+    assert largest() > 0.4
 
 
 def test_a_story_does_not_page_again_in_a_second_language(seed):

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from topictrace_connectors.files.backlog import Backlog
+from topictrace_connectors.files.framing.feeds import feed_pages
 from topictrace_connectors.files.framing.objects import frame_pages, iterable_pages
 from topictrace_connectors.files.framing.page import Page
 from topictrace_connectors.files.framing.sniffing import json_pages
@@ -46,7 +47,9 @@ def _pages(source: Source, options: InputOptions) -> Iterator[tuple[str, Iterato
 
 def _file_pages(text: Text, options: InputOptions) -> Iterator[Page]:
     line = 1
-    for page in json_pages(text) or table_pages(text, options):
+    for page in (
+        feed_pages(text, options.encoding) or json_pages(text) or table_pages(text, options)
+    ):
         line = max([line, *page.lines[-1:], *(line for line, _, _ in page.broken)])
         yield page
     if text.is_cut_short:

@@ -5,17 +5,16 @@ import re
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from urllib.parse import urlsplit
 
 import msgspec
+from topictrace_core.records import Alert
 
 from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.notify.wording import details, headline
 from topictrace_connectors.options import Secret
-from topictrace_connectors.web import NoAnswer, request
-from topictrace_core.records import Alert
+from topictrace_connectors.web import NoAnswer, request, retry_after
 
 # An alert is a moment, but Alertmanager wants a span, long enough to outlast its grouping delays.
 FIRES_FOR = 1800  # seconds
@@ -81,7 +80,7 @@ class Receiver:
             cause = f" ({cause})" if cause not in self.address.reveal() else ""
             raise Undelivered(
                 f"it answered HTTP {answer.status}{cause}",
-                retry_after=_retry_after(answer.headers.get("Retry-After", "")),
+                retry_after=retry_after(answer.headers.get("Retry-After", "")),
                 refused=answer.status in (400, 413, 422),
             )
 
@@ -98,16 +97,6 @@ def receivers_of(options: NotifyOptions) -> list[Receiver]:
         for kind, addresses in options.addresses.items()
         for number, address in enumerate(dict.fromkeys(addresses), 1)
     ]
-
-
-def _retry_after(header: str) -> float:
-    """It gives either seconds or a date."""
-    try:
-        if header.strip().isdecimal():
-            return float(header)
-        return max(0, parsedate_to_datetime(header).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return 0
 
 
 def _for_slack(alert: Alert) -> object:
