@@ -32,7 +32,9 @@ EVENTS = "network.bsky.jetstream.subscribeEvents"
 class LocalJetstream:
     """Serves `posts` in either wire format. Times are in microseconds, and cursors inclusive."""
 
-    def __init__(self, version: int = 1, *, first_seq: int = 1, skew: int = 0) -> None:
+    def __init__(
+        self, version: int = 1, *, first_seq: int = 1, skew: int = 0, tls: Any = None
+    ) -> None:
         self.posts: list[tuple[int, str]] = []
         self.oldest = 0  # the first that it can still replay
         self.early = 0  # how many posts before a time cursor it starts
@@ -41,9 +43,10 @@ class LocalJetstream:
         self.stalled: set[Any] = set()
         self.open: set[Any] = set()
         self._version, self._first_seq, self._skew = version, first_seq, skew
-        self._server = serve(self._send, "127.0.0.1", 0, process_request=self._check)
+        self._server = serve(self._send, "127.0.0.1", 0, process_request=self._check, ssl=tls)
         path = "/subscribe" if version == 1 else f"/xrpc/{EVENTS}"
-        self.url = f"ws://127.0.0.1:{self._server.socket.getsockname()[1]}{path}"
+        port = self._server.socket.getsockname()[1]
+        self.url = f"{'wss' if tls else 'ws'}://127.0.0.1:{port}{path}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def __enter__(self) -> Self:
@@ -146,7 +149,7 @@ def main() -> None:
                     hang_ups += 1
                 memory = max(memory, process.memory_info().rss)
                 time.sleep(0.01)
-            product.until(lambda: counts(out)["read"] >= total, 30)
+            product.until(lambda: counts(out)["read"] >= total)
             cores = (sum(process.cpu_times()[:4]) - spent) / (time.time() - began)
             product.stop()
         print(f"{total:,} posts, {hang_ups} hang-ups, {len(server.queries)} connections")

@@ -1,8 +1,10 @@
 """Each of a Jetstream's posts comes once, whatever happens to the connection."""
 
+import ssl
 import time
 
 import pytest
+import trustme
 
 from benchmarks.jetstream import LocalJetstream
 from tests.live.support import now, watching
@@ -106,6 +108,18 @@ def test_an_error_frame_is_no_message_and_a_broken_frame_is_passed_on(server):
         watch.has(201)
         watch.until(lambda: len(server.queries) == 2)
     assert watch.messages[200:] == [[1]]
+
+
+def test_over_tls_only_a_trusted_server_is_read(tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with LocalJetstream(tls=context) as server, watching(Jetstream([server.url], START)) as watch:
+        grow(server, 3)
+        watch.until(lambda: "certificate" in watch.board.lines()[0])
+        assert not watch.messages
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+        watch.has(3)
 
 
 def test_a_wrong_address_is_an_error_at_the_start(server):

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 
 import httpx
@@ -56,6 +57,8 @@ class Collector:
             self._failure = error
 
     async def _collect(self) -> None:
+        # Names are looked up on these threads, and the default few could all be stuck.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64))
         async with fetching.client() as web:
             tasks = [asyncio.create_task(self._keep_reading(each, web)) for each in self.sources]
             everything = asyncio.gather(*tasks)
