@@ -58,6 +58,7 @@ def test_an_opml_files_bad_feeds_hold_up_no_other(site, tmp_path, monkeypatch):
         "/large": lambda *_: (200, {}, b" " * 6000),
         "/swells": lambda *_: (200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 6000)),
         "/page": lambda *_: (200, {}, b"<html>Moved</html>"),
+        "/astray": lambda *_: (302, {"Location": "http://127.0.0.1:99999/"}, b""),
         "/busy": lambda *_: (429, {"Retry-After": "3600"}, b""),
         "/world": lambda *_: (200, {}, rss(("urn:both", now()), ("1", now()))),
         "/top": lambda *_: (200, {}, rss(("urn:both", now()), ("1", now()))),
@@ -69,7 +70,9 @@ def test_an_opml_files_bad_feeds_hold_up_no_other(site, tmp_path, monkeypatch):
         return sum(each[0] == path for each in site.requests)
 
     with watching(*feeds(tmp_path / "desk.opml")) as watch:
-        watch.until(lambda: min(map(asked, ["/top", "/world", "/page", "/gone", "/swells"])) > 3)
+        watch.until(
+            lambda: min(map(asked, ["/top", "/world", "/page", "/gone", "/swells", "/astray"])) > 3
+        )
         watch.has(3)
     assert sorted(guids(watch)) == ["1", "1", "urn:both"] and asked("/busy") == 1
     said = "\n".join(watch.board.lines())
@@ -95,6 +98,13 @@ def test_a_useless_opml_file_is_refused(tmp_path, content, error):
     (tmp_path / "desk.opml").write_text(content)
     with pytest.raises(TopictraceError, match=error):
         feeds(tmp_path / "desk.opml")
+
+
+@pytest.mark.parametrize(("link", "url"), [("#1", "http://127.0.0.1/a#1"), ("http://[", None)])
+def test_a_link_neither_spoils_its_feed_nor_gives_away_a_key(link, url):
+    document = rss(("a", now())).replace(b"</item>", f"<link>{link}</link></item>".encode())
+    (item,) = read_items(document, "http://ann:s3cret@127.0.0.1/a?key=s3cret")
+    assert item.post.get("url") == url
 
 
 def test_an_entry_becomes_a_plain_post():

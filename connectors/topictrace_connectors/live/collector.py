@@ -108,7 +108,7 @@ class Collector:
             return problem
         except (TimeoutError, httpx.TimeoutException):
             return Interrupted("it has gone silent")
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
+        except Exception as error:  # whatever one server makes a library raise, the rest go on
             return Interrupted(cause_of(error))
         return Interrupted("it hung up")
 

@@ -56,10 +56,18 @@ def _item(entry: Any, feed: Any, address: str) -> Item:
         "created_at": "" if time is None else iso_time(time),
         "text": f"{title}\n\n{summary}".strip(),
         "author": outlet or urlsplit(address).hostname or "",
-        "url": link and urljoin(address.partition("?")[0], link),
+        "url": _absolute(link, address),
         "lang": entry.get("title_detail", {}).get("language") or feed.get("language", ""),
     }
     return Item(key, time, {name: value for name, value in post.items() if value})
+
+
+def _absolute(link: str, address: str) -> str:
+    """Without the feed's query or password, which a relative link would inherit."""
+    try:
+        return link and urljoin(re.sub(r"(?<=//)[^/]*@|\?.*", "", address), link)
+    except ValueError:
+        return ""
 
 
 def _text(element: Any, name: str) -> str:
