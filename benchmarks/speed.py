@@ -56,7 +56,8 @@ def header(*cells: str) -> None:
 
 
 class Bench:
-    def __init__(self, data: Path, scratch: Path, spacy_model: str, turns: int) -> None:
+    def __init__(self, data: Path, scratch: Path, spacy_model: str, turns: int, most: int) -> None:
+        self.most = most
         self.data, self.scratch, self.spacy_model, self.turns = data, scratch, spacy_model, turns
         self.plain = cache(self._plain)
 
@@ -74,9 +75,9 @@ class Bench:
         return float(python("benchmarks.peers.plain", self.spacy_model, stream)[0])
 
     def run(self, posts: int, per_window: int, *flags: object, cores: int = 1) -> Cost:
-        """The best of several turns, or one for the largest runs."""
+        """The best of several turns, or one for the longest runs."""
         out, costs = self.scratch / "out", []
-        for _ in range(self.turns if posts < POSTS[-1] else 1):
+        for _ in range(1 if posts == POSTS[-1] or "paper" in flags else self.turns):
             command = "run", self.stream(posts, per_window), "--window", "1m", "--out", out, "-q"
             costs.append(python("topictrace", *command, *flags, cores=cores)[1])
             shutil.rmtree(out)
@@ -97,7 +98,7 @@ class Bench:
         header(
             "Posts", "A window", "Tracing", "µs a post", "MB", "Everything on", "µs a post", "MB"
         )
-        for posts in POSTS:
+        for posts in (posts for posts in POSTS if posts <= self.most):
             for per_window in (size for size in WINDOWS if size <= posts):
                 cells = [f"{posts:,}", f"{per_window:,}"]
                 for flags in (TRACING, EVERYTHING):
@@ -133,9 +134,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument("--spacy-model", default="en_core_web_sm")
     parser.add_argument("--turns", type=int, default=3)
+    parser.add_argument("--most-posts", type=int, default=POSTS[-1], help="in the table of sizes")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        bench = Bench(args.data, Path(scratch), args.spacy_model, args.turns)
+        bench = Bench(args.data, Path(scratch), args.spacy_model, args.turns, args.most_posts)
         python("topictrace", "demo", "--out", Path(scratch, "demo"), "-q")  # warms the cache
         for section in args.only:
             if section in OTHER_BENCHMARKS:
