@@ -1,7 +1,7 @@
 """The method from end to end: posts in; alerts out at each step, and records at each window."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import groupby
 from operator import attrgetter
 
@@ -65,6 +65,14 @@ class Tracer:
         self._follower = tracker(window, method, self._alerter, saved.follower, saved.weighed)
         self._windows: list[ClosedWindow] = []
         self._alerts: list[Alert] = []
+
+    def inherit(self, others: Collection["Tracer"]) -> None:
+        """Take over the history of streams that began earlier, to tell news from the start."""
+        trackers = [o._follower for o in others if isinstance(o._follower, StoryTracker)]
+        if trackers and isinstance(self._follower, StoryTracker):
+            self._follower.inherit(trackers)
+            oldest = max((other._alerter.log for other in others), key=lambda log: log.windows)
+            self._alerter.log.started, self._alerter.log.windows = oldest.started, oldest.windows
 
     def add(self, batch: Batch) -> None:
         if len(batch):

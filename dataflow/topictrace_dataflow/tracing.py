@@ -54,13 +54,11 @@ class Tracing(Step[Ordered, Result]):
         return pack({g: (t.snapshot(), retained.get(g)) for g, t in self._tracers.items()})
 
     def _trace(self, release: Release, result: Result) -> None:
-        batches = self._by_group(release.batch)
+        self._distribute(release.batch)
         windows: list[ClosedWindow] = []
         alerts: list[Alert] = []
         jobs: list[SummaryJob] = []
         for group, tracer in self._tracers.items():
-            if group in batches:
-                tracer.add(batches[group])
             tracer.advance(release.watermark)
             closed, raised = tracer.take()
             windows += closed
@@ -93,32 +91,46 @@ class Tracing(Step[Ordered, Result]):
         output.counts.topics += len(window.topics)
         output.counts.events += len(window.events)
 
-    def _by_group(self, batch: Batch) -> dict[str, Batch]:
+    def _distribute(self, batch: Batch) -> None:
         if not self.settings.input.group_by:
-            return {self._group(""): batch} if len(batch) else {}
-        rows = defaultdict(list)
+            if len(batch):
+                if not self._tracers:
+                    self._start("")
+                self._tracers[""].add(batch)
+            return
+        rows: dict[str, list[int]] = defaultdict(list)
         for row, post in enumerate(batch.posts):
             if post.kind is PostKind.DELETION:  # a notice does not say where its post went
                 for group in self._tracers:
                     rows[group].append(row)
-            else:
-                rows[self._group(post.group)].append(row)
-        return {group: batch.take(np.array(own)) for group, own in rows.items()}
+                continue
+            group = self._group(post.group)
+            if group not in self._tracers:
+                # What it inherits must be the others' state at this post, wherever batches end.
+                self._hand_over(batch, rows)
+                elders = [*self._tracers.values()]
+                for elder in elders:
+                    elder.advance(post.time)
+                self._start(group)
+                self._tracers[group].inherit(elders)
+            rows[group].append(row)
+        self._hand_over(batch, rows)
+
+    def _hand_over(self, batch: Batch, rows: dict[str, list[int]]) -> None:
+        while rows:
+            group, own = rows.popitem()
+            self._tracers[group].add(batch.take(np.array(own)))
 
     def _group(self, name: str) -> str:
-        if name in self._tracers:
+        if name in self._tracers or len(self._tracers) < self.settings.max_groups:
             return name
-        if len(self._tracers) >= self.settings.max_groups:
-            if OTHER in self._tracers:
-                return OTHER
-            name = OTHER
+        if OTHER not in self._tracers:
             log.warning(
                 "There are more than %d groups (--max-groups). The rest are traced together as %s.",
                 self.settings.max_groups,
                 OTHER,
             )
-        self._start(name)
-        return name
+        return OTHER
 
     def _start(
         self, group: str, traced: bytes | None = None, retained: bytes | None = None

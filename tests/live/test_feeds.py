@@ -1,7 +1,6 @@
 import gzip
 
 import pytest
-from topictrace_core.errors import TopictraceError
 
 from tests.live.support import Site, now, rss, watching
 from topictrace_connectors.files import read_posts
@@ -9,6 +8,7 @@ from topictrace_connectors.formats import InputOptions
 from topictrace_connectors.live import fetching
 from topictrace_connectors.live.items import read_items
 from topictrace_connectors.live.opening import open_sources
+from topictrace_core.errors import TopictraceError
 
 ATOM = """<?xml version="1.0" encoding="iso-8859-1"?>
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="fr"><title>Le Quai</title><entry>

@@ -86,6 +86,23 @@ class Memory:
             gains=_grown(old.gains, max(posts, len(grown))),
         )
 
+    def inherit_background(self, elder: "Memory") -> None:
+        """Start from a sample of another stream's background, and from the time that it covers."""
+        feed, source = self.feed, elder.tables.terms[: elder.feed["terms"]]
+        scale = min(1, self.parameters.recent_texts / max(elder.feed["texts"], 1))
+        kept = (source["frequency"] * scale >= 0.5).nonzero()[0]
+        self.vocabulary.add(elder.vocabulary.keys[kept])
+        feed["terms"] = len(kept)
+        self.make_room()
+        terms = self.tables.terms[: len(kept)]
+        for name in ("frequency", "weight", "language_share"):
+            terms[name] = source[name][kept] * scale
+        terms["kinds"] = source["kinds"][kept]
+        for name in ("texts", "languages"):
+            feed[name] = elder.feed[name] * scale
+        for name in ("time", "faded", "span"):
+            feed[name] = elder.feed[name]
+
     def delete(self, id: str) -> None:
         """The posts that go with this id count for nothing more, and their texts are not kept."""
         for row, post in enumerate(self.posts[self._listed :], self._listed):

@@ -47,9 +47,8 @@ class Reporter:
         strength = strength_of(sureness)
         new, story["reported"] = story["texts"] - story["reported"], story["texts"]
         if kind == "emerge":
-            if (
-                sureness < 1
-            ):  # one account's flood must not make the story usual for when many tell it
+            # One account's flood must not make the story usual for when many tell it.
+            if sureness < 1:
                 authors = {post.author or post.id for post in self._posts(rows)}
                 story["repeats"] += new * (1 - len(authors) / len(rows))
             story["grade"] = max(story["grade"], sureness)

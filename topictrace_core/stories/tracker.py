@@ -64,6 +64,10 @@ class StoryTracker:
         memory.posts = memory.posts[: len(memory.posts) - len(batch)]
         return replace(self._state, memory=memory)
 
+    def inherit(self, others: list["StoryTracker"]) -> None:
+        elder = max((other._memory for other in others), key=lambda memory: memory.feed["texts"])
+        self._memory.inherit_background(elder)
+
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
         memory, feed, alerts = self._memory, self._memory.feed, list[Alert]()
         memory.append(batch)
@@ -113,10 +117,8 @@ class StoryTracker:
 
         That is its host, unless an alert or an event of this window names the story itself.
         """
-        lineage, numbers, hosts = (
-            self._lineage,
-            *(self._memory.stories[f] for f in ("number", "host")),
-        )
+        lineage, stories = self._lineage, self._memory.stories
+        numbers, hosts = stories["number"], stories["host"]
         heirs, guests = np.arange(len(hosts)), (hosts != NONE).nonzero()[0]
         heirs[guests] = hosts[guests]
         while (heirs[heirs] != heirs).any():

@@ -9,12 +9,12 @@ from hashlib import sha256
 from urllib.parse import urlsplit
 
 import msgspec
-from topictrace_core.records import Alert
 
 from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.notify.wording import details, headline
 from topictrace_connectors.options import Secret
 from topictrace_connectors.web import NoAnswer, request, retry_after
+from topictrace_core.records import Alert
 
 # An alert is a moment, but Alertmanager wants a span, long enough to outlast its grouping delays.
 FIRES_FOR = 1800  # seconds

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from topictrace_core.errors import TopictraceError
-
 from topictrace_connectors.files.framing.page import Page
 from topictrace_connectors.files.opening import Text
+from topictrace_core.errors import TopictraceError
 
 _FEED = re.compile(r"\s*+(?:<[?!][^>]*+>\s*+)*+<(?:rss|feed|rdf:RDF)[\s>]")
 
