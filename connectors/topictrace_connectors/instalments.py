@@ -2,6 +2,7 @@
 
 import logging
 import zlib
+from operator import attrgetter
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -19,11 +20,14 @@ from topictrace_core.records import Origin, Rejected
 
 log = logging.getLogger(__name__)
 
+# States keep the checksum of these fields, so the list must not grow when `Post` does.
+_identity = attrgetter("time", "id", "text", "author", "url", "kind", "group")
+
 
 def checksum_of(backlog: Backlog) -> int:
     checksum = 0
     for chunk in backlog.chunks():
-        checksum = zlib.crc32(pack(chunk.posts), checksum)
+        checksum = zlib.crc32(pack([*map(_identity, chunk.posts)]), checksum)
     return checksum
 
 

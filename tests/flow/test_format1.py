@@ -22,6 +22,9 @@ from benchmarks.kafka.product import topictrace as command_line
 from tests.flow.support import MINUTE, START, deletion, post, save
 from tests.method.streams import FIRE, FLOOD, Feed
 from tests.operations.support import LocalReceiver
+from topictrace.configure import settings_from
+from topictrace_connectors.files import read_posts
+from topictrace_connectors.instalments import checksum_of
 
 STOPPED = 8 * MINUTE + 30_000
 
@@ -81,6 +84,12 @@ def test_the_papers_clusters_go_on_as_if_nothing_had_happened(upgraded):
     unbroken = topictrace.trace(before + after, "1m", preset="paper", summaries=False)
     assert len(new.events) > 100
     assert new.events == unbroken.events
+
+
+def test_a_file_has_the_checksum_that_its_old_state_knows_it_by(tmp_path):
+    """The value is from the state.json of that commit's `run before.jsonl --state state`."""
+    with read_posts([save(tmp_path / "before", posts()[1])], settings_from({}).input) as backlog:
+        assert checksum_of(backlog) == 0x6A577FB3
 
 
 if __name__ == "__main__":
