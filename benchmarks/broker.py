@@ -11,7 +11,7 @@ from typing import Any
 
 import confluent_kafka
 from confluent_kafka import Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 
 _IN_ORDER = {"max.in.flight": 1, "reconnect.backoff.max.ms": 500}
 
@@ -41,7 +41,13 @@ class Broker:
     def create(self, topic: str, partitions: int = 4, **options: Any) -> None:
         new = NewTopic(topic, partitions, **options)
         self.admin.create_topics([new])[topic].result(30)
-        self.until(lambda: self.partitions(topic))
+        # A batch that a leader is not ready for is sent again, perhaps after a later one.
+        self.until(lambda: self.partitions(topic) and self._is_served(topic, partitions))
+
+    def _is_served(self, topic: str, partitions: int) -> bool:
+        ends = {TopicPartition(topic, number): OffsetSpec.latest() for number in range(partitions)}
+        answers = self.admin.list_offsets(ends, request_timeout=10).values()
+        return not any(answer.exception(30) for answer in answers)
 
     def delete(self, topic: str) -> None:
         self.admin.delete_topics([topic])[topic].result(30)
