@@ -10,13 +10,11 @@ from msgspec.structs import replace
 from topictrace_connectors.event_time import NEVER, StreamTime
 from topictrace_connectors.feed import Chunk, Receipt
 from topictrace_connectors.files import Backlog
-from topictrace_connectors.formats import raw_text
 from topictrace_connectors.local_feeds import BacklogFeed
-from topictrace_connectors.tally import reject
+from topictrace_connectors.tally import reject_as_late
 from topictrace_core.errors import TopictraceError
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import PostKind, iso_time
-from topictrace_core.records import Origin, Rejected
 
 log = logging.getLogger(__name__)
 
@@ -102,10 +100,8 @@ class InstalmentFeed(BacklogFeed):
                 chunk.posts.append(replace(post, time=closed, delay=closed - post.time))
                 output.counts.delayed += 1
             else:
-                output.counts.accepted -= 1
-                raw = {"id": post.id, "created_at": iso_time(post.time), "text": post.text}
-                reason = f"late: earlier input has been traced up to {iso_time(latest)}"
-                reject(output, Rejected(reason, Origin(), raw_text(raw)), late=True)
+                why = f"earlier input has been traced up to {iso_time(latest)}"
+                reject_as_late(output, post, why)
         return chunk
 
     def snapshot(self) -> bytes:

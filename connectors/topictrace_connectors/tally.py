@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from topictrace_connectors.formats import raw_text
 from topictrace_core.output import Output
-from topictrace_core.records import Counts, Rejected
+from topictrace_core.posts import Post, iso_time
+from topictrace_core.records import Counts, Origin, Rejected
 
 Number = TypeVar("Number", int, float)
 
@@ -25,3 +27,13 @@ def reject(output: Output, rejected: Rejected, *, late: bool = False) -> None:
     output.counts.late += late
     output.counts.rejected += not late
     add_each(output.reasons, {rejected.reason.partition(":")[0]: 1})
+
+
+def reject_as_late(
+    output: Output, post: Post, why: str, message: tuple[Origin, str] | None = None
+) -> None:
+    """Take back a post that was accepted. `message` is its origin and raw text, if still known."""
+    fields = {"id": post.id, "created_at": iso_time(post.time), "text": post.text}
+    origin, raw = message or (Origin(), raw_text(fields))
+    output.counts.accepted -= 1
+    reject(output, Rejected(f"late: {why}", origin, raw), late=True)

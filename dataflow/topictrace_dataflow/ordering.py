@@ -14,13 +14,12 @@ from msgspec.structs import replace
 from topictrace_connectors.event_time import NEVER, Clock, Mark, StreamTime, last_step
 from topictrace_connectors.feed import Chunk, Receipt
 from topictrace_connectors.formats import raw_text
-from topictrace_connectors.tally import add_counts, add_each, reject
+from topictrace_connectors.tally import add_counts, add_each, reject_as_late
 from topictrace_core.batch import NO_POSTS, Batch
 from topictrace_core.jit import Array
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import Post, PostKind, iso_time
-from topictrace_core.records import Origin, Rejected
 from topictrace_dataflow.repeats import without_traced
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import Step, timing
@@ -166,18 +165,12 @@ class Ordering(Step[Chunk, Ordered]):
 
 def _reject_as_late(chunk: Chunk, row: int) -> None:
     post = chunk.batch.posts[row]
-    date = post.time
-    origin, raw = (
-        Origin(),
-        raw_text({"id": post.id, "created_at": iso_time(date), "text": post.text}),
-    )
+    date, message = post.time, None
     if messages := chunk.messages:
         index = chunk.rows[row]
         date = min(date, int(messages.times[index]))
-        origin, raw = messages.origin(index), raw_text(messages.values[index])
-    chunk.output.counts.accepted -= 1
-    reason = f"late: the post is dated {iso_time(date)}"
-    reject(chunk.output, Rejected(reason, origin, raw), late=True)
+        message = messages.origin(index), raw_text(messages.values[index])
+    reject_as_late(chunk.output, post, f"the post is dated {iso_time(date)}", message)
 
 
 def _gather(output: Output, chunk: Chunk) -> None:

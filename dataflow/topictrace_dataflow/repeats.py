@@ -28,7 +28,7 @@ def without_traced(batch: Batch, traced: Array) -> tuple[Batch, Array]:
 
 def _keys(batch: Batch) -> Array:
     """Equal where date, id, group and text are, as for the repeats in a file."""
-    dates = np.array([post.time - post.delay for post in batch.posts], np.int64)
+    dates = np.array([post.created for post in batch.posts], np.int64)
     names = np.array([crc32((post.id + post.group).encode()) for post in batch.posts], np.int64)
     keys: Array = batch.fingerprints ^ dates ^ (names << 31)
     return keys
