@@ -1,4 +1,6 @@
+import asyncio
 import gzip
+import threading
 
 import pytest
 
@@ -8,6 +10,7 @@ from topictrace_connectors.formats import InputOptions
 from topictrace_connectors.live import fetching
 from topictrace_connectors.live.items import read_items
 from topictrace_connectors.live.opening import open_sources
+from topictrace_connectors.live.source import News, Source
 from topictrace_core.errors import TopictraceError
 
 ATOM = """<?xml version="1.0" encoding="iso-8859-1"?>
@@ -80,6 +83,29 @@ def test_an_opml_files_bad_feeds_hold_up_no_other(site, tmp_path, monkeypatch):
     said = "\n".join(watch.board.lines())
     for line in ("large: its answer is over", "swells: its answer is over", "404", "not RSS"):
         assert line in said
+
+
+def test_closing_ends_a_source_whose_library_hides_the_cancellation():
+    class Stubborn(Source):
+        name, connections = "stubborn", 0
+
+        def resume(self, notes):
+            pass
+
+        async def read(self, web):
+            self.connections += 1
+            yield News([b"{}"])
+            try:
+                await asyncio.sleep(60)
+            except asyncio.CancelledError:
+                if self.connections == 1:
+                    raise OSError from None
+                raise
+
+    before = set(threading.enumerate())
+    with watching(Stubborn()) as watch:
+        watch.has(1)
+    assert set(threading.enumerate()) <= before
 
 
 def test_a_feed_that_never_finishes_is_asked_again(site, monkeypatch):

@@ -64,9 +64,11 @@ class Collector:
             everything = asyncio.gather(*tasks)
             while not (self._closing or everything.done()):
                 await asyncio.wait([everything], timeout=0.2)
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            # A library that fails while it is being cancelled raises its own error instead,
+            # and the source would take that for one more reason to connect again.
+            while running := [task for task in tasks if task.cancel()]:
+                await asyncio.wait(running, timeout=0.05)
+            await asyncio.wait([everything])
             if isinstance(error := everything.exception(), Exception):
                 raise error
 
