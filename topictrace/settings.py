@@ -1,5 +1,7 @@
 """Everything that a run is told. Each layer's own settings are one table of it."""
 
+import re
+import socket
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,6 +48,7 @@ class RunSettings(Settings, frozen=True, kw_only=True):
     poll_every: Duration = 300_000  # for RSS and Atom
     mastodon_token: tuple[Secret, ...] = ()  # one for each server, in the order of `sources`
     listen: str | None = None
+    public_url: str | None = None  # the live page's address for its readers, in alerts' links
     allow_hosts: tuple[str, ...] = ()  # names by which the live page may be opened
 
     processes: Annotated[int, Meta(ge=1, le=16)] = 1
@@ -107,6 +110,20 @@ class RunSettings(Settings, frozen=True, kw_only=True):
             KafkaAddress.parse(self.to)
         for address in filter(None, (self.listen, *self.peers)):
             split_address(address)
+        if self.public_url and not re.fullmatch(
+            r"https?://[^\s/@?#<>|][^\s@?#<>|]*", self.public_url
+        ):
+            raise ValueError("--public-url takes http(s)://HOST[:PORT][/PATH], and no credentials")
+
+    @property
+    def page_url(self) -> str | None:
+        """Where an alert's reader finds the live page."""
+        if self.public_url or not self.listen:
+            return self.public_url
+        host, port = split_address(self.listen)
+        if host in ("0.0.0.0", "::"):  # every interface, which no browser can ask for
+            host = socket.gethostname()
+        return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
     @property
     def from_kafka(self) -> bool:

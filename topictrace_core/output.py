@@ -11,6 +11,7 @@ from topictrace_core.records import (
     Counts,
     Event,
     Example,
+    Quotes,
     Rejected,
     Summary,
     Topic,
@@ -51,6 +52,7 @@ class Output(Struct):
 
     windows: list[WindowStats] = field(default_factory=list)
     topics: list[Topic] = field(default_factory=list)
+    quotes: list[Quotes] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     alerts: list[Alert] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)

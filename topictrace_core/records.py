@@ -9,7 +9,7 @@ Strength = Literal["weak", "medium", "strong"]
 EventType = Literal[
     "unchanged", "absorb", "dissolve", "split", "merge", "disappear", "emerge", "reappear"
 ]
-AlertType = Literal["emerge", "split", "surge"]
+AlertType = Literal["emerge", "split", "surge", "update"]
 
 
 def record_id(*parts: object) -> str:
@@ -49,6 +49,7 @@ class Example(Record):
     author: str = ""
     url: str = ""
     removed_with: list[str] = field(default_factory=list)  # other ids whose deletion takes it too
+    copies: int = 0  # further posts with this text in its window, such as reposts
 
 
 class Subtopic(Record):
@@ -72,6 +73,16 @@ class Topic(WindowRecord):
     examples: list[Example]
     group: str = ""
     earlier_posts: int = 0  # of earlier windows, which were waiting until it took them in this one
+    headline: str = ""  # one readable line, taken from a post
+    headline_from: list[str] = field(default_factory=list)  # ids whose deletion withdraws it
+
+
+class Quotes(WindowRecord):
+    """Distinct posts of a topic in a window, for reading: the most spread, and others over time."""
+
+    topic: str
+    posts: list[Example]  # oldest first
+    group: str = ""
 
 
 class Membership(Record):
@@ -110,6 +121,9 @@ class Alert(WindowRecord):
     group: str = ""
     raised_at: str = ""  # the stream's time. No later post was used.
     near_copies: bool = False  # the posts are nearly one text, as in a campaign
+    headline: str = ""  # one readable line on what happened, taken from a post
+    headline_from: list[str] = field(default_factory=list)  # ids whose deletion withdraws it
+    link: str = ""  # the address of its story on the live page
 
     def __post_init__(self) -> None:
         self.raised_at = self.raised_at or self.window_end  # format 1 raised all alerts then

@@ -32,6 +32,7 @@ class Method(Settings, frozen=True, kw_only=True):
     stories: bool = True  # follow lasting stories; otherwise each cluster of a window is a topic
     horizon: Lapse = timedelta(days=2)  # for which an ended topic may reappear
     resolution: Annotated[float, Meta(gt=0, le=10)] = 1.0  # above 1, stories are finer
+    stop_words: tuple[str, ...] = ()  # the user's own, besides those of each language
 
     def __post_init__(self) -> None:
         if milliseconds(self.horizon, 1) <= 0:

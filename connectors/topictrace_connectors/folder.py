@@ -12,12 +12,13 @@ from topictrace_connectors.disk import claim, replace_file, writing_to
 from topictrace_connectors.record_file import Position, RecordFile
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Output, WindowStats
-from topictrace_core.records import Alert, Assignment, Event, Rejected, Run, Summary, Topic
+from topictrace_core.records import Alert, Assignment, Event, Quotes, Rejected, Run, Summary, Topic
 
 FORMAT = 1
 
 KINDS: dict[str, Any] = {
     "topics": Topic,
+    "quotes": Quotes,
     "events": Event,
     "alerts": Alert,
     "summaries": Summary,

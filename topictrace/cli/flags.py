@@ -17,6 +17,7 @@ class Flag(NamedTuple):
 
 WINDOW = Flag("--window SPAN", "window", "such as 30m (default: to suit the files; 5m on a stream)")
 TAGGER = Flag("--tagger NAME", "tagger", "builtin or spacy:MODEL (default: builtin)")
+STOP_WORDS = Flag("--stop-words WORD,...", "method.stop_words", "more words that are never terms")
 PRESET = Flag("--preset NAME", "preset", "default, or paper for the published method exactly")
 GROUP_BY = Flag(
     "--group-by FIELD",
@@ -32,6 +33,7 @@ METHOD = [
         "method.resolution",
         "above 1 for finer stories, below for coarser (default: 1)",
     ),
+    STOP_WORDS,
     TAGGER,
     GROUP_BY,
     Flag("--max-groups N", "max_groups", "the most values that it may have (default: 100)"),
@@ -83,6 +85,7 @@ INPUT = [
     ),
     Flag("--timezone ZONE", "input.timezone", "of times that name none (default: UTC)"),
     Flag("--encoding NAME", "input.encoding", "such as cp1252 (default: utf-8)"),
+    Flag("--separator CHAR", "input.separator", "between a table's cells, such as '|' or tab"),
     Flag("--lang CODE,...", "input.lang", "trace only posts in these languages"),
     Flag("--match WORD,...", "input.match", "trace only posts with one of these words"),
 ]
@@ -135,6 +138,7 @@ STREAMS = [
     Flag("--schema-registry URL", "kafka.schema_registry", "where to find the schemas of Avro"),
     CLIENT,
     LISTEN,
+    Flag("--public-url URL", "public_url", "the live page's address, for the links in alerts"),
     Flag("--allow-host NAME,...", "allow_hosts", "host names by which the live page may be opened"),
 ]
 

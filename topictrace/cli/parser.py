@@ -160,7 +160,11 @@ def _demo(parser: _Parser) -> None:
 def _summarize(parser: _Parser) -> None:
     parser.add_argument("sources", metavar="FILE", nargs="+", help="a file of posts, or -")
     parser.add_settings(
-        {"output": flags.FOLDER, "method": [*flags.THEMES, flags.TAGGER], "input": flags.INPUT}
+        {
+            "output": flags.FOLDER,
+            "method": [*flags.THEMES, flags.STOP_WORDS, flags.TAGGER],
+            "input": flags.INPUT,
+        }
     )
 
 

@@ -20,6 +20,7 @@ class InputOptions(Settings, frozen=True, kw_only=True, cache_hash=True):
     time_format: str | None = None  # a strptime pattern, or one of NAMED_TIME_FORMATS
     timezone: str = "UTC"  # of times that carry none: a name or an offset
     encoding: str = "utf-8"
+    separator: str | None = None  # between a table's cells
     group_by: str | None = None
     lang: tuple[str, ...] = ()  # if any, only posts in one of these languages are taken
     match: tuple[str, ...] = ()  # if any, only posts with one of these words or phrases
