@@ -1,39 +1,22 @@
 """The one way in which loops are compiled."""
 
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from functools import cached_property, update_wrapper
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
+from numba.core import caching
+from numba.extending import typeof_impl
 from numpy.typing import NDArray
+
+from topictrace_core.fingerprint import fingerprint
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-class _LeanCache(FunctionCache):
-    """Before it reads its cache, Numba imports its whole compiler and SciPy's BLAS. That is a
-    third of a short run, and compiled code needs only the memory allocator."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        cast(Any, super()).__init__(function)
-        # Numba watches the kernel's own file, but compiles in what it uses from the others.
-        self._cache_file._source_stamp = self._cache_file._source_stamp, _package_stamp()
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with suppress(OSError):
-            return cast(Any, self)._load_overload(sig, target_context)
-
-
-@cache
-def _package_stamp() -> int:
-    return zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))))
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
@@ -41,10 +24,7 @@ def kernel(function: Function) -> Function:
 
     Numba caches beside the source, or in the user's cache folder where that is read-only.
     """
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # no folder can be written, so every run compiles
-        compiled._cache = _LeanCache(function)
-    return cast(Function, compiled)
+    return cast(Function, _Kernel(function))
 
 
 def inlined(function: Function) -> Function:
@@ -53,4 +33,69 @@ def inlined(function: Function) -> Function:
     Numba optimises a kernel again together with all that it calls, so each level of calls that is
     saved shortens the first run.
     """
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+class _Kernel:
+    """Goes to Numba only when it is first used, since all that it refers to is defined by then."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.compiled(*arguments, **keywords)
+
+    @cached_property
+    def compiled(self) -> Any:
+        return _cached(self.function, **_OPTIONS)
+
+
+@typeof_impl.register(_Kernel)
+def _type_in_other_kernels(called: _Kernel, _: object) -> Any:
+    return numba.typeof(called.compiled)  # type: ignore[no-untyped-call]
+
+
+class _ByFingerprint:
+    """Makes one of Numba's cache locators name a kernel's files after what it is compiled from.
+
+    Numba's own test of freshness is whether the kernel's source file has changed. That compiles
+    again after an edit to a comment, and misses an edit to anything in another file.
+    """
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        cast(Any, super()).__init__(function, file)
+        self.fingerprint = fingerprint(function, _OPTIONS)
+
+    def get_disambiguator(self) -> str:
+        return self.fingerprint
+
+    def get_source_stamp(self) -> str:
+        return self.fingerprint
+
+
+class _InChosenFolder(_ByFingerprint, caching.UserProvidedCacheLocator): ...
+
+
+class _BesideSource(_ByFingerprint, caching.InTreeCacheLocator): ...
+
+
+class _InUsersFolder(_ByFingerprint, caching.UserWideCacheLocator): ...
+
+
+_LOCATORS = ",".join(
+    f"{__name__}.{locator.__name__}" for locator in (_InChosenFolder, _BesideSource, _InUsersFolder)
+)
+_configuring = Lock()
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    # NUMBA_CACHE_LOCATOR_CLASSES holds for the whole process, so it is put back for other code.
+    config: Any = numba.config
+    with _configuring, suppress(RuntimeError):
+        theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, _LOCATORS
+        try:
+            return numba.njit(cache=True, **options)(function)
+        finally:
+            config.CACHE_LOCATOR_CLASSES = theirs
+    return numba.njit(**options)(function)  # no folder can be written, so every run compiles

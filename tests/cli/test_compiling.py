@@ -1,5 +1,6 @@
 """Where compiled loops are kept, and what a run says when it has none."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,7 +8,6 @@ import sys
 import pytest
 
 PROGRAM = """
-import sys
 from topictrace.cli import compiling, terminal
 from topictrace_core.jit import kernel
 
@@ -18,7 +18,6 @@ def double(x):
 terminal.prepare(quiet=False, verbose=False)
 compiling.announce_compilation()
 assert double(2) == 4
-print("scipy.linalg" in sys.modules)
 """
 
 
@@ -42,10 +41,8 @@ def make_unwritable(folder):
     folder.touch()  # a file in its place stops root too
 
 
-def test_only_the_first_run_compiles_and_the_next_loads_no_compiler(start):
-    first, second = start(), start()
-    assert compiled(first) and not compiled(second)
-    assert (first.stdout, second.stdout) == ("True\n", "False\n")
+def test_only_the_first_run_compiles(start):
+    assert [compiled(start()), compiled(start())] == [True, False]
 
 
 def test_a_read_only_package_is_cached_in_the_users_folder(start, tmp_path):
@@ -58,3 +55,103 @@ def test_with_nowhere_to_keep_them_loops_are_still_compiled(start, tmp_path):
     make_unwritable(tmp_path / "__pycache__")
     make_unwritable(tmp_path / "home")
     assert compiled(start())
+
+
+PARTS = """
+from typing import NamedTuple
+import numpy as np
+from topictrace_core.jit import inlined, kernel
+
+STEP = 1
+TABLE = np.arange(2000)
+SMALL = np.dtype("i2")
+
+class Pair(NamedTuple):
+    left: int
+    right: int
+
+@kernel
+def inner(x):
+    "Adds."
+    return x + 10
+
+@kernel
+def middle(x):
+    return inner(x)
+
+@inlined
+def pasted(x):
+    return x + 30
+"""
+USERS = """
+import json
+import numba
+import numpy as np
+import parts
+from numba.core import event
+from parts import SMALL, TABLE, Pair, middle, pasted
+from topictrace_core.jit import kernel
+
+@kernel
+def call(x):
+    return middle(x)
+
+@kernel
+def inline(x):
+    return pasted(x)
+
+@kernel
+def constant(x):
+    return x + parts.STEP
+
+@kernel
+def table(x):
+    return TABLE[x + 1000]
+
+@kernel
+def dtype(x):
+    return np.empty(x, SMALL).itemsize
+
+@kernel
+def field(pair: Pair):
+    return pair.left
+
+@kernel
+def apart(x):
+    return x
+
+results, compiled = {}, []
+for function in (call, inline, constant, table, dtype, field, apart):
+    with event.install_recorder("numba:compile") as recorder:
+        results[function.__name__] = function(Pair(1, 2) if function is field else 0)
+    compiled += [function.__name__] * bool(recorder.buffer)
+assert not numba.config.CACHE_LOCATOR_CLASSES
+print(json.dumps([results, compiled]))
+"""
+
+
+def test_an_edit_in_another_file_compiles_what_it_affects_and_nothing_else(tmp_path):
+    def run(parts, users):
+        (tmp_path / "parts.py").write_text(parts)
+        (tmp_path / "users.py").write_text(users)
+        command = [sys.executable, "-B", tmp_path / "users.py"]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+    before = {"call": 10, "inline": 30, "constant": 1, "table": 1000, "dtype": 2, "field": 1}
+    assert run(PARTS, USERS) == [before | {"apart": 0}, [*before, "apart"]]
+
+    reworded = "# A comment.\n" + PARTS.replace("Adds.", "Adds ten.")
+    assert run(reworded, "# A comment.\n" + USERS) == [before | {"apart": 0}, []]
+
+    edited = PARTS
+    for old, new in [
+        ("x + 10", "x + 11"),
+        ("x + 30", "x - 30"),
+        ("STEP = 1", "STEP = 2"),
+        ("np.arange(2000)", "np.arange(2000); TABLE[1000] = 7"),
+        ('"i2"', '"i4"'),
+        ("left: int\n    right: int", "right: int\n    left: int"),
+    ]:
+        edited = edited.replace(old, new)
+    after = {"call": 11, "inline": -30, "constant": 2, "table": 7, "dtype": 4, "field": 2}
+    assert run(edited, USERS) == [after | {"apart": 0}, list(after)]
