@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from threadpoolctl import threadpool_info
 
 from tests.summaries.planted import batch_of, job_of, planted, summary_of, topic_of
-from topictrace_core.summaries import SummarySettings, summarize
+from topictrace_core.summaries import SummarySettings, summarize, summarize_posts
 from topictrace_core.summaries.documents import read_documents
 from topictrace_core.summaries.noise import find_noise
 
@@ -43,6 +43,23 @@ def test_one_post_copied_2000_times_is_no_topic():
     summary = summary_of(planted(4, 80) + ["quidditch world cup"] * 2000)
     assert (summary.duplicates, summary.k) == (1999, 4)
     assert not any("quidditch" in topic.terms for topic in summary.topics)
+
+
+def test_each_post_has_its_theme_and_so_have_its_copies():
+    texts = planted(4, 60, chatter=60)
+    reordered = [" ".join(reversed(text.split())) for text in texts]
+    summary, themes = summarize_posts(job_of(["!", *texts, *texts, *reordered]), SummarySettings())
+    originals, *copies = themes[1:].reshape(3, -1).tolist()
+    assert themes[0] == -1 and copies == [originals, originals]
+    sizes = Counter(originals)
+    assert sizes.pop(-1) >= summary.noise - 1 > 0
+    assert sizes == {place: topic.posts for place, topic in enumerate(summary.topics)}
+    right = [
+        theme >= 0 and topic_of(summary.topics[theme].terms[0]) == topic_of(text)
+        for text, theme in zip(texts, originals, strict=True)
+        if topic_of(text) is not None
+    ]
+    assert np.mean(right) > 0.9
 
 
 def test_the_sentence_is_the_post_that_holds_the_most_terms():

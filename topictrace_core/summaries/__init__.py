@@ -15,11 +15,16 @@ from topictrace_core.summaries.settings import SummarySettings
 if TYPE_CHECKING:
     from topictrace_core.summaries.job import SummaryJob
     from topictrace_core.summaries.retainer import Retainer
-    from topictrace_core.summaries.summary import summarize
+    from topictrace_core.summaries.summary import summarize, summarize_posts
 
-__all__ = ["Retainer", "SummaryJob", "SummarySettings", "summarize"]
+__all__ = ["Retainer", "SummaryJob", "SummarySettings", "summarize", "summarize_posts"]
 
-_MODULES = {"Retainer": "retainer", "SummaryJob": "job", "summarize": "summary"}
+_MODULES = {
+    "Retainer": "retainer",
+    "SummaryJob": "job",
+    "summarize": "summary",
+    "summarize_posts": "summary",
+}
 
 if not TYPE_CHECKING:
 

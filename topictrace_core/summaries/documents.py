@@ -26,6 +26,7 @@ class Documents(NamedTuple):
     keys: Array  # one a column: the stem's most used term
     posts: Array  # one a row: the position in the batch of the first post with those stems
     wordless: int  # posts that have no row, and are no copy of one
+    firsts: Array  # one a post of the batch: the position of the first post with its stems
 
     def without(self, noise: Array) -> "Documents":
         kept = np.flatnonzero(~noise)
@@ -43,10 +44,11 @@ def read_documents(batch: Batch, weighting: Weighting) -> Documents:
     sizes = np.bincount(rows, minlength=len(batch))
     holds = Sparse.of(sizes, columns, np.ones(len(columns)), len(keys))
 
-    distinct = np.flatnonzero(_first_of_their_kind(holds) & (sizes > 0))
+    firsts = _first_equal_rows(holds)
+    distinct = np.flatnonzero((firsts == np.arange(len(batch))) & (sizes > 0))
     salience = _salience(stem_of, batch.kinds[uses]) if weighting == "salient" else None
     tfidf, order = _weigh(holds.take(distinct), salience)
-    return Documents(tfidf, keys[order], distinct, int((sizes == 0).sum()))
+    return Documents(tfidf, keys[order], distinct, int((sizes == 0).sum()), firsts)
 
 
 def _usable(batch: Batch, post_of: Array) -> Array:
@@ -83,14 +85,14 @@ def _stems(batch: Batch, uses: Array, post_of: Array) -> tuple[Array, Array]:
     return stem_of[term_of], vocabulary.keys[order[leads]]
 
 
-def _first_of_their_kind(holds: Sparse) -> Array:
-    """Whether no earlier row has the same columns, by a 64-bit hash of them."""
+def _first_equal_rows(holds: Sparse) -> Array:
+    """For each row, the first with the same columns, by a 64-bit hash of them."""
     salts = np.random.default_rng(0).integers(2**64, size=holds.width, dtype=np.uint64)
     totals = np.zeros(len(holds.columns) + 1, np.uint64)
     np.cumsum(salts[holds.columns], out=totals[1:])
-    first = np.zeros(holds.height, np.bool_)
-    first[np.unique(np.diff(totals[holds.offsets]), return_index=True)[1]] = True
-    return first
+    hashes = np.diff(totals[holds.offsets])
+    _, firsts, equals = np.unique(hashes, return_index=True, return_inverse=True)
+    return firsts[equals]
 
 
 def _salience(stem_of: Array, kinds: Array) -> Array:

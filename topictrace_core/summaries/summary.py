@@ -2,10 +2,14 @@
 
 from threading import Lock
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from topictrace_core.jit import Array
+from topictrace_core.key_index import KeyIndex
 from topictrace_core.posts import iso_time
 from topictrace_core.records import Summary, record_id
+from topictrace_core.sparse import NONE
 from topictrace_core.summaries.analysis import analyse
 from topictrace_core.summaries.documents import read_documents
 from topictrace_core.summaries.job import SummaryJob
@@ -21,7 +25,17 @@ _turn = Lock()
 
 def summarize(job: SummaryJob, settings: SummarySettings) -> Summary:
     """The themes of all the posts in a job. The same job and settings give the same record."""
-    job = job.capped(len(job.batch))
+    return summarize_posts(job, settings)[0]
+
+
+def summarize_posts(job: SummaryJob, settings: SummarySettings) -> tuple[Summary, Array]:
+    """The summary, and for each post of the job its theme's place in `Summary.topics`, or NONE.
+
+    A post with the text or the stems of an earlier one has that one's theme.
+    """
+    text_of = KeyIndex().add(job.batch.fingerprints)
+    job = job.capped(len(job.batch))  # the first post of each text, in the same order
+    themes = np.full(len(job.batch), NONE)
     documents = read_documents(job.batch, settings.weighting)
     noise = find_noise(documents.tfidf, settings.noise)
     retained = int(job.counts.sum())
@@ -46,5 +60,6 @@ def summarize(job: SummaryJob, settings: SummarySettings) -> Summary:
             analysis = analyse(documents.tfidf, settings)
         summary.k = analysis.w.shape[1]
         summary.eigenvalues = analysis.eigenvalues.round(6).tolist()
-        summary.topics, summary.clusters = describe(job, documents, analysis, settings.terms)
-    return summary
+        described = describe(job, documents, analysis, settings.terms)
+        summary.topics, themes[documents.posts], summary.clusters = described
+    return summary, themes[documents.firsts[text_of]]

@@ -26,8 +26,9 @@ T = TypeVar("T")
 
 def describe(
     job: SummaryJob, documents: Documents, analysis: Analysis, terms: int
-) -> tuple[list[SummaryTopic], list[WordCloud]]:
-    """The NMF topics that hold any post and the consensus clusters, strongest and largest first."""
+) -> tuple[list[SummaryTopic], Array, list[WordCloud]]:
+    """The NMF topics that hold any post, strongest first; each document's place among them, or
+    NONE; and the consensus clusters, largest first."""
     holds = documents.tfidf.with_values(np.ones_like(documents.tfidf.values))
     sizes = np.bincount(analysis.clusters)
     commonest = _commonest(holds.summed(analysis.clusters, len(sizes)))
@@ -43,8 +44,9 @@ def describe(
 
     marks = np.zeros_like(analysis.w)
     marks[leading.columns, leading.rows] = 1
-    topics = _topics(job, documents.posts, analysis.h, times(holds, marks), words[len(sizes) :])
-    return topics, sorted(clouds, key=lambda cloud: -cloud.posts)
+    held = times(holds, marks)
+    topics, places = _topics(job, documents.posts, analysis.h, held, words[len(sizes) :])
+    return topics, places, sorted(clouds, key=lambda cloud: -cloud.posts)
 
 
 def _commonest(counts: Sparse) -> Sparse:
@@ -72,7 +74,7 @@ def _by_row(matrix: Sparse, items: list[T]) -> list[list[T]]:
 
 def _topics(
     job: SummaryJob, positions: Array, h: Array, held: Array, terms: list[list[str]]
-) -> list[SummaryTopic]:
+) -> tuple[list[SummaryTopic], Array]:
     """`held` is how many of each topic's terms each post holds.
 
     A post belongs to its strongest topic, among those of whose terms it holds any.
@@ -86,15 +88,17 @@ def _topics(
     links = _links(np.where(firm, topic_of, NONE).tolist(), traced)
 
     fitness = held + strengths / (2 * strengths.max(initial=1))  # strength only breaks ties
-    topics = []
+    topics: list[SummaryTopic] = []
+    places = np.full(len(topic_of), NONE)
     for topic in np.argsort(-(h * h).sum(axis=0), kind="stable").tolist():
         if topic in sizes:
+            places[topic_of == topic] = len(topics)
             best = fitness[:, topic].argmax()
             fitness[best] /= 1000  # one long post must not speak for every topic
             post = job.batch.posts[positions[best]]
             shown = terms[topic], post.text, post.id, sizes[topic], links[topic]
             topics.append(SummaryTopic(*shown, [*post.removed_with]))
-    return topics
+    return topics, places
 
 
 def _links(topic_of: list[int], traced: list[str | None]) -> dict[int, list[str]]:
