@@ -98,7 +98,7 @@ def test_a_compressed_file_cut_short_says_so(read, plain, compress, unpacker):
             r"no text column: its columns are 'sku', 'price'.*--text-field.*--time-field",
         ),
         ("Stock list\nsku,price\n1,2\n3,4\n", r"its columns are 'sku', 'price'"),
-        ("text,when\nfog,2024-01-01\n", r"no time column.*'text', 'when'.*--time-field"),
+        ("text,when\nfog,2024-01-01\n", r"line 2: no time.*'text', 'when'.*--time-field"),
         (
             "id,text,when\n1,fog,2024-01-01\n",
             r"line 2: no time.*'id', 'text', 'when'.*--time-field",

@@ -11,7 +11,8 @@
 """
 
 from topictrace_connectors.files.backlog import Backlog, Chunk
+from topictrace_connectors.files.framing.page import Page
 from topictrace_connectors.files.pipe import LinePipe
 from topictrace_connectors.files.reading import Source, read_posts
 
-__all__ = ["Backlog", "Chunk", "LinePipe", "Source", "read_posts"]
+__all__ = ["Backlog", "Chunk", "LinePipe", "Page", "Source", "read_posts"]

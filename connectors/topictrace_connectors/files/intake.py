@@ -21,6 +21,7 @@ from topictrace_core.errors import TopictraceError
 from topictrace_core.posts import Post
 from topictrace_core.records import Counts, Rejected
 
+OnPage = Callable[[int, Page, Parsed], None]  # hears each page, with the number of its file
 log = logging.getLogger(__name__)
 
 # These are faults of a whole file, which a flag mends, unless they are as rare as strays.
@@ -34,8 +35,8 @@ _EFFECTS: dict[str, Callable[[Post], object]] = {
 
 
 class Intake:
-    def __init__(self, options: InputOptions) -> None:
-        self._options = options
+    def __init__(self, options: InputOptions, needs_times: bool, on_page: OnPage | None) -> None:
+        self._options, self._needs_times, self._on_page = options, needs_times, on_page
         self.sorter = Sorter()
         self.rejected = rejected_spool()
         self.counts = Counts()
@@ -51,7 +52,10 @@ class Intake:
         name = raw_text(name)
         before, reasons_before = copy(self.counts), self.reasons.copy()
         examples: dict[str, Rejected] = {}
-        for parsed, rejected in parse_pages(name, map(self._note_first, pages), self._options):
+        pages = map(self._note_first, pages)
+        for page, parsed, rejected in parse_pages(name, pages, self._options, self._needs_times):
+            if self._on_page:
+                self._on_page(len(self._names), page, parsed)
             self._keep(parsed.posts, rejected)
             self._count(parsed, rejected)
             for record in rejected:

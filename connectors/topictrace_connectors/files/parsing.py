@@ -13,21 +13,21 @@ from topictrace_core.records import Origin, Rejected
 
 
 def parse_pages(
-    file: str, pages: Iterable[Page], options: InputOptions
-) -> Iterator[tuple[Parsed, list[Rejected]]]:
+    file: str, pages: Iterable[Page], options: InputOptions, needs_times: bool
+) -> Iterator[tuple[Page, Parsed, list[Rejected]]]:
     """Pages with dates like 03/04/2024 wait until another date shows which is the day."""
     parser = PostParser(options, learns_date_order=True)
     with closing(Spool[Page](pickle.dumps, pickle.loads, in_memory=16)) as waiting:
         for page in pages:
-            parsed = parser.parse(page.records)
+            parsed = parser.parse(page.records, None if needs_times else [0] * len(page.records))
             _check_one_order(file, parser.times.proofs)
             if any(each.reason.startswith(AMBIGUOUS) for each in parsed.rejected):
                 waiting.append([page])
             else:
-                yield parsed, _rejected(file, page, parsed)
+                yield page, parsed, _rejected(file, page, parsed)
         for [page] in waiting.blocks():
-            parsed = parser.parse(page.records)
-            yield parsed, _rejected(file, page, parsed)
+            parsed = parser.parse(page.records, None if needs_times else [0] * len(page.records))
+            yield page, parsed, _rejected(file, page, parsed)
 
 
 def _check_one_order(file: str, proofs: dict[str, str]) -> None:

@@ -12,7 +12,7 @@ from topictrace_connectors.files.framing.objects import frame_pages, iterable_pa
 from topictrace_connectors.files.framing.page import Page
 from topictrace_connectors.files.framing.sniffing import json_pages
 from topictrace_connectors.files.framing.tables import table_pages
-from topictrace_connectors.files.intake import Intake
+from topictrace_connectors.files.intake import Intake, OnPage
 from topictrace_connectors.files.opening import Text, open_texts
 from topictrace_connectors.formats import InputOptions
 
@@ -20,9 +20,15 @@ Source = str | os.PathLike[str] | Iterable[Any]
 log = logging.getLogger(__name__)
 
 
-def read_posts(sources: Sequence[Source], options: InputOptions) -> Backlog:
+def read_posts(
+    sources: Sequence[Source],
+    options: InputOptions,
+    *,
+    needs_times: bool = True,
+    on_page: OnPage | None = None,
+) -> Backlog:
     """Read paths, "-", DataFrames and iterables of dicts."""
-    intake = Intake(options)
+    intake = Intake(options, needs_times, on_page)
     try:
         with closing(intake.sorter):
             for source in sources:

@@ -85,7 +85,5 @@ def needed_columns(file: str, names: Sequence[Any], options: InputOptions) -> li
         numbers = ", or give their numbers if there is no header" if also else ""
         raise lacks("text column", f"name the one with the text with --text-field{also}{numbers}")
     if not has_time:
-        if not layout.has_id and not options.id_field:
-            raise lacks("time column", "name the one with the time with --time-field")
         wanted.update(plain)  # if the ids hold no times, the message lists every column
     return sorted(plain.index(name) for name in wanted if name in plain)
