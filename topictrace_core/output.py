@@ -42,6 +42,7 @@ class Vitals(Struct):
     lag: list[tuple[str, int, int]] = field(default_factory=list)  # topic, partition, unread
     connected: bool | None = None  # whether the broker answers
     watermark: int | None = None
+    newest: int | None = None  # the date of the newest post that came with this output
     closed_at: float | None = None  # Unix seconds at which this output's windows could close
     snapshot_at: float | None = None  # Unix seconds
     progress: float | None = None  # the share of bounded input that is done

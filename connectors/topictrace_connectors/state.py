@@ -4,6 +4,7 @@ state.json       the format version, and the settings that the state depends on
 part-0.sqlite3   Bytewax's recovery partition, with each step's snapshot as MessagePack
 journal.db       decisions taken since the last snapshot: see kafka/journal.py, and JournaledFeed
 outbox.sqlite    alerts that are still to be delivered
+page.db          what the live page shows
 """
 
 import io

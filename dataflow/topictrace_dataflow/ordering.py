@@ -118,6 +118,10 @@ class Ordering(Step[Chunk, Ordered]):
             state.follow(name, batch.posts)
         elif len(batch):
             batch = self._place(chunk)
+        dates = (post.created for post in batch.posts if post.kind is not PostKind.DELETION)
+        if chunk.ordered:
+            dates = (date for date in [clock.newest] if date != NEVER)
+        chunk.output.vitals.newest = max(dates, default=None)
         notices = [post for post in batch.posts if post.kind is PostKind.DELETION]
         chunk.output.deleted += [notice.id for notice in notices]
         notices += state.notices.get(name, ())
@@ -180,5 +184,7 @@ def _gather(output: Output, chunk: Chunk) -> None:
     add_counts(output.counts, chunk.output.counts)
     add_each(output.reasons, chunk.output.reasons)
     add_each(output.vitals.seconds, chunk.output.vitals.seconds)
+    dates = output.vitals.newest, chunk.output.vitals.newest
+    output.vitals.newest = max((date for date in dates if date is not None), default=None)
     output.vitals.progress = chunk.output.vitals.progress or output.vitals.progress
     output.vitals.closed_at = output.vitals.closed_at or chunk.read_at / 1000 or None

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from bytewax.outputs import FixedPartitionedSink, StatefulSinkPartition
 from msgspec import Struct
@@ -25,6 +25,16 @@ if TYPE_CHECKING:
 _RUN_JSON_EVERY = 0.9  # seconds: just under the source's heartbeat
 
 
+class Keeper(Protocol):
+    """A listener that keeps something of its own in the state folder."""
+
+    def resume(self, run: Run) -> None:
+        """The folders are locked and rewound. `run` has the totals of the last snapshot."""
+
+    def sync(self) -> None:
+        """A snapshot is about to cover all that it has heard."""
+
+
 class _State(Struct):
     counts: Counts
     reasons: dict[str, int]
@@ -42,6 +52,7 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
         listeners: Sequence[Listener],
         folder: OutFolder | None = None,
         kafka: "KafkaWriter | None" = None,
+        keeper: Keeper | None = None,
         *,
         durable: bool = False,
     ) -> None:
@@ -49,6 +60,7 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
         self._folder, self._kafka, self._durable = folder, kafka, durable
         self._written: dict[str, dict[str, Position]] = {}
         self._run_written_at = time.monotonic()
+        self._keeper = keeper
 
     def resume(self, sealed: bytes | None) -> None:
         with self._control.holding_failure():
@@ -59,6 +71,8 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
             if self._folder:
                 self._folder.rewind(self._written.get(self._folder.name, {}))
                 self._folder.write_run(self._run)
+            if self._keeper:
+                self._keeper.resume(self._run)
             self._tell(Output())
 
     def write_batch(self, values: list[Result]) -> None:
@@ -92,9 +106,11 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
     def snapshot(self) -> bytes:
         if not self._durable:
             return b""
-        if self._folder:
-            with self._control.holding_failure():
+        with self._control.holding_failure():
+            if self._folder:
                 self._written[self._folder.name] = self._folder.sync()
+            if self._keeper:
+                self._keeper.sync()
         if self._control.failure:  # the source has not yet had its turn to abort
             raise self._control.failure
         return seal(pack(_State(self._run.counts, self._run.reasons, self._written)))

@@ -31,7 +31,7 @@ from topictrace_core.output import Listener, Output
 from topictrace_core.records import Counts, Run
 from topictrace_dataflow.control import Control
 from topictrace_dataflow.flow import build_flow
-from topictrace_dataflow.sink import Delivery
+from topictrace_dataflow.sink import Delivery, Keeper
 from topictrace_dataflow.source import Intake
 from topictrace_dataflow.tagging import Tagging
 
@@ -40,7 +40,10 @@ if TYPE_CHECKING:
 
 
 def run(
-    settings: RunSettings, listeners: Sequence[Listener] = (), board: Board | None = None
+    settings: RunSettings,
+    listeners: Sequence[Listener] = (),
+    board: Board | None = None,
+    keeper: Keeper | None = None,
 ) -> Run:
     """Trace `settings.sources` until they end, or until SIGTERM or SIGINT.
 
@@ -74,7 +77,9 @@ def run(
         kafka = _open_kafka(settings, stack)
         folder = _open_folder(settings, owner, stack)
         intake = Intake(opened.feed, control, steps)
-        delivery = Delivery(intake, control, record, listeners, folder, kafka, durable=bool(state))
+        delivery = Delivery(
+            intake, control, record, listeners, folder, kafka, keeper, durable=bool(state)
+        )
 
         peers.start(steps, settings.snapshot_every, addresses)
         flow = build_flow(tagging, control, intake, delivery)
