@@ -84,6 +84,9 @@ def _phrases(written: tuple[str, ...]) -> list[set[int]]:
 
 def _alert(report: Report, span: Span, raised_at: str) -> Alert:
     named = report.described[:NAMED_BRANCHES]
+    # The news in a split is the branch that has left the story.
+    branches = zip(report.topics, named, strict=False)
+    headline = next((each for id, each in branches if id != report.story), named[0]).headline
     return Alert(
         id=record_id(raised_at, report.type, report.event),
         window_start=span.start,
@@ -102,4 +105,6 @@ def _alert(report: Report, span: Span, raised_at: str) -> Alert:
         group=span.group,
         raised_at=raised_at,
         near_copies=report.near_copies,
+        headline=headline.text,
+        headline_from=[*headline.removed_with],
     )

@@ -7,6 +7,8 @@ from functools import lru_cache
 from msgspec import Struct, field
 
 from topictrace_core.records import Event, EventType, Span, Strength
+from topictrace_core.topics.describing import Description
+from topictrace_core.topics.headlines import Headline
 from topictrace_core.transitions.fuzzy import (
     STRENGTHS,
     STRONG,
@@ -18,6 +20,7 @@ from topictrace_core.transitions.fuzzy import (
 from topictrace_core.transitions.overlap import jaccard
 
 PARENTS = 8  # the latest that a story names
+HOLD = 0.6  # a headline stands while it has this share of the merit of the best new one
 
 
 class Story(Struct, array_like=True):
@@ -30,6 +33,18 @@ class Story(Struct, array_like=True):
     origin: str = ""  # the id of its latest emerge event, or of the split that it came from
     strength: Strength = "weak"  # of its emergence
     described: int = 0  # its texts when those terms were chosen
+    headline: Headline = Headline()
+
+    def retell(self, fresh: Description, texts: int) -> Description:
+        """What its next record says. `fresh` has no terms if the old ones are to stand."""
+        if fresh.terms:
+            self.words, self.described = fresh.terms, texts
+            # A label holds still while its terms do, whatever their order.
+            if {*fresh.label.split(", ")} != {*self.label.split(", ")}:
+                self.label = fresh.label
+            if self.headline.merit(fresh.weights) < HOLD * fresh.headline.merit(fresh.weights):
+                self.headline = fresh.headline
+        return Description(self.label, self.words, self.terms, fresh.examples, self.headline)
 
     def descend_from(self, parent: str) -> None:
         self.parents = [*self.parents, parent][-PARENTS:]
@@ -43,6 +58,14 @@ class Lineage(Struct):
     # Of the open window: its splits and merges, and the stories that those or its alerts name.
     events: list[Event] = field(default_factory=list)
     named: set[int] = field(default_factory=set)
+    present: dict[int, str] = field(default_factory=dict)  # the ids with a record in it so far
+
+    def withdraw(self, deleted: list[str]) -> None:
+        """Forget the headlines that came from these posts or accounts."""
+        gone = set(deleted)
+        for story in self.stories.values() if gone else ():
+            if not gone.isdisjoint(story.headline.removed_with):
+                story.headline, story.described = Headline(), 0  # so it is described afresh
 
     def emergence_id(self, number: int, strength: Strength, span: Span) -> str:
         """The emerge event for an alert, which this window will have unless an earlier one did."""
@@ -91,8 +114,8 @@ class Lineage(Struct):
             self.stories[number] = Story(span.topic_id(f"story {number}"))
         return self.stories[number]
 
-    def close(self, featured: list[tuple[int, dict[int, float], float]], span: Span) -> list[Event]:
-        """The window's events, given the number, terms and grade of each story with a record."""
+    def feature(self, featured: list[tuple[int, dict[int, float], float]], span: Span) -> None:
+        """Note the number, terms and grade of stories that get their record for this window."""
         events = self.events
         for number, terms, sureness in featured:
             story = self.stories[number]
@@ -105,10 +128,14 @@ class Lineage(Struct):
                 )
                 story.origin, story.strength = events[-1].id, strength
             story.since, story.terms = story.since or span.start, terms
-        present = {number: self.stories[number].id for number, _, _ in featured}
-        ended = (name for number, name in self.previous.items() if number not in present)
-        events += [event_of("disappear", [name], [], 1.0, span) for name in ended]
-        self.previous, self.events, self.named = present, [], set()
+            self.present[number] = story.id
+
+    def close(self, featured: list[tuple[int, dict[int, float], float]], span: Span) -> list[Event]:
+        """The window's events, given the last of its stories to feature."""
+        self.feature(featured, span)
+        ended = (name for number, name in self.previous.items() if number not in self.present)
+        events = self.events + [event_of("disappear", [name], [], 1.0, span) for name in ended]
+        self.previous, self.present, self.events, self.named = self.present, {}, [], set()
         return events
 
 

@@ -1,19 +1,23 @@
-"""Topics in words that people can read: labels, terms, subtopics and examples."""
+"""Topics in words that people can read: labels, headlines, terms, subtopics and examples."""
 
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from topictrace_core.batch import Batch
 from topictrace_core.jit import Array
 from topictrace_core.posts import Post, iso_time
 from topictrace_core.records import Example, Span, Subtopic, Topic, record_id
 from topictrace_core.sparse import Item, Sparse, tally
 from topictrace_core.spelling import Speller
+from topictrace_core.topics.headlines import Headline, line_of
+from topictrace_core.topics.labels import labels
 from topictrace_core.topics.sample import Sample
 
-LABEL_TERMS = 3
 EXAMPLES = 3
+CANDIDATES = 16  # posts, of which one gives the headline
+CLEAR_ENOUGH = 0.85  # the clarity at which a headline's rivals need more merit to be read at all
 EXAMPLE_LENGTH = (2, 9, 16, 40), (0.3, 1, 1, 0.4)  # terms, and their merit: a sentence, not a list
 SUBTOPICS, SUBTOPIC_TERMS = 12, 6
 
@@ -23,6 +27,7 @@ class Description(NamedTuple):
     terms: list[str]  # weightiest first
     weights: dict[int, float]  # the same terms, by key
     examples: list[Example]
+    headline: Headline = Headline()
 
     def record(
         self,
@@ -49,6 +54,8 @@ class Description(NamedTuple):
             self.examples,
             span.group,
             earlier_posts,
+            self.headline.text,
+            [*self.headline.removed_with],
         )
 
 
@@ -56,8 +63,18 @@ def describe(sample: Sample, topic_of: Array, terms: Sparse, speller: Speller) -
     """`topic_of` has each text's topic, and `terms` each topic's terms with their weights."""
     keys, weights = sample.keys[terms.columns].tolist(), terms.values.astype(float).round(3)
     by_key = map(dict, terms.cut([*zip(keys, weights.tolist(), strict=True)]))
-    parts = _spelled(sample, terms, speller), by_key, _examples(sample, topic_of, terms)
-    return [Description(_label(w), w, own, shown) for w, own, shown in zip(*parts, strict=True)]
+    words, posts = _spelled(sample, terms, speller), sample.batch.posts
+    parts = labels(sample, topic_of, terms, words), words, by_key, _best(sample, topic_of, terms)
+    return [
+        Description(
+            label,
+            spelled,
+            own,
+            _varied([posts[text] for text, _ in best[: 2 * EXAMPLES]]),
+            _headline(sample.batch, best, spelled, own),
+        )
+        for label, spelled, own, best in zip(*parts, strict=True)
+    ]
 
 
 def describe_subtopics(
@@ -85,36 +102,30 @@ def _spelled(sample: Sample, rows: Sparse, speller: Speller) -> list[list[str]]:
     return rows.cut(speller.spell(sample.batch, keys, frequencies))
 
 
-def _label(words: list[str]) -> str:
-    """The first words that do not repeat each other. A full name replaces a word of it."""
-    chosen: dict[str, str] = {}
-    for word in words:
-        bare = word.casefold().replace(" ", "").lstrip("#@")
-        akin = [other for other in chosen if bare in other or other in bare]
-        if not akin:
-            chosen[bare] = word
-        elif not any(_within(bare, other) for other in akin):
-            parts = [other for other in akin if _within(other, bare)]
-            if not parts or " " in word:
-                chosen = {key: kept for key, kept in chosen.items() if key not in parts}
-                chosen[bare] = word
-        if len(chosen) == LABEL_TERMS:
-            break
-    return ", ".join(chosen.values())
-
-
-def _within(part: str, whole: str) -> bool:
-    return whole.startswith(part) or whole.endswith(part)
-
-
-def _examples(sample: Sample, topic_of: Array, terms: Sparse) -> list[list[Example]]:
-    """The most repeated posts that hold the most of their topic's terms."""
-    count, posts = terms.height, sample.batch.posts
+def _best(sample: Sample, topic_of: Array, terms: Sparse) -> list[list[tuple[int, float]]]:
+    """The most repeated texts that hold the most of their topic's terms, with their merits."""
     merit = sample.texts.dot_rows(terms, topic_of).clip(1e-3) * sample.copies**0.2
     merit *= np.interp(sample.texts.sizes, *EXAMPLE_LENGTH)
-    best = Sparse.of_labels(topic_of, merit, count).transposed()
-    best = best.largest(np.full(count, 2 * EXAMPLES))
-    return [*map(_varied, best.cut([posts[text] for text in best.columns.tolist()]))]
+    best = Sparse.of_labels(topic_of, merit, terms.height).transposed()
+    best = best.largest(np.full(terms.height, CANDIDATES))
+    return best.cut([*zip(best.columns.tolist(), best.values.tolist(), strict=True)])
+
+
+def _headline(
+    batch: Batch, best: list[tuple[int, float]], terms: list[str], weights: dict[int, float]
+) -> Headline:
+    """From the text with the highest merit × clarity. Few are read, as clarity is at most 1."""
+    headline, highest = Headline(), 0.0
+    for text, merit in best if terms else ():
+        if merit * CLEAR_ENOUGH <= highest:
+            break
+        post = batch.posts[text]
+        line, clarity = line_of(post.text, terms, weights.values())
+        if line and merit * clarity > highest:
+            keys = batch.keys[batch.offsets[text] : batch.offsets[text + 1]].tolist()
+            headline = Headline(line, (post.id, *post.removed_with), tuple(keys), clarity)
+            highest = merit * clarity
+    return headline
 
 
 def _varied(shortlist: list[Post]) -> list[Example]:
