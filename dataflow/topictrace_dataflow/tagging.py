@@ -18,7 +18,7 @@ class Tagging:
     def __init__(self, settings: FlowSettings) -> None:
         self.settings = settings
         self.parser = PostParser(settings.input)
-        self._tagger = load_tagger(settings.tagger)
+        self._tagger = load_tagger(settings.tagger, settings.method.stop_words)
         self._group_by = settings.input.group_by
 
     def __call__(self, chunk: Chunk) -> Chunk:

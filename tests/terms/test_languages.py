@@ -4,6 +4,7 @@ import pytest
 
 from tests.terms.support import TOPICAL, extract, terms
 from topictrace_core.batch import TermKind
+from topictrace_core.terms import key_of
 
 SAMPLES = {
     "Spanish": ("Hay un incendio en el puerto y los barcos están allí", "incendio puerto barcos"),
@@ -66,3 +67,36 @@ def test_other_scripts_are_folded_too(spellings):
 def test_decomposed_text_has_the_same_terms(text):
     composed, decomposed = (extract([unicodedata.normalize(form, text)]) for form in ("NFC", "NFD"))
     assert composed.keys.tolist() == decomposed.keys.tolist() != []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("受疫情影响码头渡轮延误", "疫情 影响 码头 渡轮 延误"),
+        ("武汉疫情防控指挥部通报确诊病例", "武汉 疫情 防控 指挥部 通报 确诊 病例"),
+        ("臺北捷運停駛，疫情指揮中心確診", "臺北 捷運 停駛 疫情 指揮 中心 確診"),
+        ("食べ物の思い出を見て、就活を頑張ると思う", "食べ物 思い出 就活 頑張"),
+    ],
+)
+def test_chinese_and_japanese_terms_are_words_and_never_lone_characters(text, expected):
+    assert terms(text) == expected.split()
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "метеорит метеорита метеоритом метеориты метеоритов #метеорит",
+        "Челябинск Челябинске Челябинском челябинский Челябинской",
+        "Россия России Россию Россией",
+        "здание здания зданием зданий зданиями",
+    ],
+)
+def test_the_cases_of_a_russian_word_are_one_term(forms):
+    assert {key for form in forms.split() for key in extract([form]).keys.tolist()} == {
+        key_of(forms.split()[0])
+    }
+
+
+def test_different_russian_words_stay_apart():
+    words = ["газ", "газета", "рак", "ракета", "дом", "дым", "метеор", "метеорит"]
+    assert len({*map(key_of, words)}) == len(words)

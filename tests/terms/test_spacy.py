@@ -47,6 +47,13 @@ def test_another_language_s_pipeline_gives_lemmas(tmp_path):
     assert extract(["после пожара"], tagger).keys.tolist() == [key_of("пожар")]
 
 
+def test_the_user_s_stop_words_go_by_the_pipeline_s_lemmas(tmp_path):
+    house = {"POS": "NOUN", "LEMMA": "Haus"}
+    tagger_of(tmp_path, "de", {"häuser": house, "hauses": house})
+    tagger = load_tagger(f"spacy:{tmp_path}", ["Häuser"])
+    assert terms("Das Dach des Hauses, ein Haus und die #Häuser", tagger=tagger) == ["Dach"]
+
+
 def test_terms_depend_on_the_post_alone_whatever_the_thread(english):
     texts = strange_texts(300)
     with ThreadPoolExecutor(4) as pool:

@@ -67,7 +67,7 @@ def summarize_files(settings: RunSettings) -> tuple[Run, Output]:
 def _tagger(settings: RunSettings) -> "Tagger":
     from topictrace_core.terms import load_tagger
 
-    return load_tagger(settings.tagger)
+    return load_tagger(settings.tagger, settings.method.stop_words)
 
 
 def _summaries(backlog: Backlog, settings: RunSettings, tagger: "Tagger") -> Output:

@@ -3,6 +3,8 @@
 characters → links → unspaced → tokenizer → lexicon → language → linear or spacy_tagger → selection
 """
 
+from collections.abc import Iterable
+
 from topictrace_core.errors import TopictraceError
 from topictrace_core.terms.selection import MAX_TERMS
 from topictrace_core.terms.tagger import BuiltinTagger, Tagger, key_of, keys_of
@@ -10,8 +12,15 @@ from topictrace_core.terms.tagger import BuiltinTagger, Tagger, key_of, keys_of
 __all__ = ["MAX_TERMS", "Tagger", "key_of", "keys_of", "load_tagger"]
 
 
-def load_tagger(name: str = "builtin") -> Tagger:
+def load_tagger(name: str = "builtin", stop_words: Iterable[str] = ()) -> Tagger:
     """The tagger called "builtin", or "spacy:" and a spaCy pipeline's name or folder."""
+    tagger = _named(name)
+    if words := [word for word in stop_words if word.strip()]:
+        tagger.leave_out(words)
+    return tagger
+
+
+def _named(name: str) -> Tagger:
     if name == "builtin":
         return BuiltinTagger()
     library, _, pipeline = name.partition(":")

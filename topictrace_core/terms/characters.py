@@ -23,6 +23,7 @@ CLASS = 15
 SECOND_LETTER = 24
 TABLE_SIZE = 0x20000
 LAST_LATIN = 0x24F
+FIRST_IDEOGRAPH = 0x3400
 _LAST_HAN = 0x3FFFF
 _END = ord("\n") << 4 | NEWLINE
 _ENTITY = re.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{2,31};)")  # "&amp;lt;" was escaped twice

@@ -35,6 +35,17 @@ _PRIME = np.uint64(0x100000001B3)
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _C, _E, _H, _I, _S, _U, _X, _Y, _COMMA, _DOT = map(ord, "cehisuxy,.")
+_CYRILLIC_A, _CYRILLIC_YA = map(ord, "ая")
+# The endings of Russian nouns and adjectives, with six bits for each letter.
+_CASES = """а е и й о у ы ь ю я ам ах ая ев ее ей ем ие ии ий им их ию ия ов ое ой ом ую ые ый ым ых
+    ье ьи ью ья юю ям ях яя ами его ему ией ием ими иям иях ого ому ыми ями иями"""
+_ENDINGS = np.array(
+    [
+        sum(ord(letter) - _CYRILLIC_A + 1 << 6 * at for at, letter in enumerate(ending[::-1]))
+        for ending in _CASES.split()
+    ]
+)
+_LONGEST_ENDING, _SHORTEST_STEM = 4, 3
 
 
 @kernel
@@ -57,7 +68,7 @@ def look_up(codes: Array, tokens: Array, lexicon: Array, lemmas: Array) -> None:
         if entry.lemma:
             token.key = lemmas[entry.lemma]
         else:
-            token.key = _singular(codes, start, end, lexicon, lemmas) or spelling
+            token.key = _uninflected(codes, start, end, lexicon, lemmas) or spelling
 
 
 @kernel
@@ -71,7 +82,7 @@ def keys(codes: Array, starts: Array, ends: Array, lexicon: Array, lemmas: Array
         if lemma:
             found[row] = lemmas[lemma]
         else:
-            found[row] = _singular(codes, start, end, lexicon, lemmas) or spelling
+            found[row] = _uninflected(codes, start, end, lexicon, lemmas) or spelling
     return found
 
 
@@ -146,8 +157,10 @@ def _slot(lexicon: Array, spelling: np.uint64) -> int:
 
 
 @kernel
-def _singular(codes: Array, start: int, end: int, lexicon: Array, lemmas: Array) -> np.uint64:
-    """The key of a regular plural's singular, or 0 if this is no such plural."""
+def _uninflected(codes: Array, start: int, end: int, lexicon: Array, lemmas: Array) -> np.uint64:
+    """The key of a regular plural's singular or of a Russian word's stem, or else 0."""
+    if _CYRILLIC_A <= codes[end - 1] >> 4 <= _CYRILLIC_YA:
+        return _finish(_absorb(_SEED, codes, start, _stem_end(codes, start, end)))
     if end - start < 4 or codes[end - 1] >> 4 != _S:
         return np.uint64(0)
     fourth, third, second = codes[end - 4] >> 4, codes[end - 3] >> 4, codes[end - 2] >> 4
@@ -160,6 +173,25 @@ def _singular(codes: Array, start: int, end: int, lexicon: Array, lemmas: Array)
         state = _absorb(_SEED, codes, start, end - (2 if second == _E and hisses else 1))
     lemma = lexicon[_slot(lexicon, _finish(state))].lemma
     return np.uint64(lemmas[lemma]) if lemma else _finish(state)
+
+
+@kernel
+def _stem_end(codes: Array, start: int, end: int) -> int:
+    """Where a Russian word's longest case ending begins.
+
+    Snowball's stemmer takes endings of verbs off nouns too: "метеорит" loses "ит", and
+    "метеорита" keeps it.
+    """
+    stem_end, ending = end, 0
+    for size in range(1, min(_LONGEST_ENDING, end - start - _SHORTEST_STEM) + 1):
+        letter = codes[end - size] >> 4
+        if not _CYRILLIC_A <= letter <= _CYRILLIC_YA:
+            break
+        ending |= letter - _CYRILLIC_A + 1 << 6 * (size - 1)
+        for known in _ENDINGS:
+            if known == ending:
+                stem_end = end - size
+    return stem_end
 
 
 @kernel

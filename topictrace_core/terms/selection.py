@@ -30,7 +30,7 @@ LONGEST_TERM = 100  # characters
 
 _NOUN, _NAME, _HASHTAG, _MENTION, _PART, _WORD, _PHRASE = map(int, TermKind)
 _HYPHEN, _DOT = symbols("-.")
-_FIRST_IDEOGRAPH, _LAST_HANGUL = 0x3400, 0xD7A3
+_FIRST_HANGUL, _LAST_HANGUL = 0xAC00, 0xD7A3
 _SLOTS = 4 * MAX_TERMS
 
 
@@ -75,8 +75,8 @@ def _kind(token: Token, initial: int) -> int:
         if named and token.traits & NAME_TOO and token.shape >= TITLE:
             return _NAME
         return _NOUN if token.traits & NOUN_TOO and token.tag != OTHER else 0
-    if length == 1:  # one letter is a word only in Chinese, Japanese and Korean, and a vague one
-        return _WORD if _FIRST_IDEOGRAPH <= initial <= _LAST_HANGUL and token.form != PIECE else 0
+    if length == 1:  # a lone ideograph says too little, but a Korean syllable may be a word
+        return _WORD if _FIRST_HANGUL <= initial <= _LAST_HANGUL and token.form != PIECE else 0
     if token.form == PIECE:
         return _PART
     if token.form == NUMBER:

@@ -1,7 +1,7 @@
 """The stages in their order, and the built-in tagger."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,9 @@ from topictrace_core.terms.characters import Text, fold
 from topictrace_core.terms.language import ENGLISH_LANGUAGE, mark_stop_words
 from topictrace_core.terms.links import erase_links
 from topictrace_core.terms.model import Model, shipped_model
+from topictrace_core.terms.stop_words import StopWords, inflections
 from topictrace_core.terms.tokenizer import tokenize
+from topictrace_core.terms.tokens import WORD
 from topictrace_core.terms.unspaced import separate_words
 
 CHUNK = 1 << 15  # characters at a time, so that working arrays fit the processor's cache
@@ -47,6 +49,16 @@ class Tagger(ABC):
 
     def __init__(self) -> None:
         self.model = shipped_model()
+        self._stop_words: StopWords | None = None
+
+    def leave_out(self, words: Sequence[str]) -> None:
+        """Take these words and phrases as stop words too."""
+        _, tokens, offsets, _ = self.tag([word.strip() for word in words])
+        sizes = np.diff(offsets)
+        lemmas = tokens[offsets[:-1][sizes == 1]]  # a pipeline may have its own
+        forms = (form for word in words for form in inflections(word.strip()))
+        keys = [*keys_of(forms).view(np.uint64), *lemmas["key"][lemmas["form"] == WORD]]
+        self._stop_words = StopWords(keys, max(selection.LONGEST_NAME, *sizes), self.model)
 
     @abstractmethod
     def tag(self, texts: list[str]) -> Reading:
@@ -64,10 +76,12 @@ class Tagger(ABC):
 
     def _extract(self, posts: list[Post], texts: list[str]) -> Batch:
         text, tokens, offsets, languages = self.tag(texts)
+        fingerprints, wordings = lexicon.fingerprints(text.codes, tokens, offsets)
+        if self._stop_words:
+            self._stop_words.erase(text.codes, tokens, offsets)
         names = selection.choose_kinds(text.codes, tokens, offsets)
         name_keys = lexicon.keys(text.codes, *names, self.model.lexicon, self.model.lemmas)
         terms = selection.collect(tokens, offsets, name_keys, text.origins)
-        fingerprints, wordings = lexicon.fingerprints(text.codes, tokens, offsets)
         return Batch(posts, fingerprints, *terms, wordings, languages)
 
 
