@@ -7,8 +7,9 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core import caching
-from numba.extending import typeof_impl
+from numba.extending import models, register_model, typeof_impl
 from numpy.typing import NDArray
 
 from topictrace_core.fingerprint import fingerprint
@@ -16,7 +17,7 @@ from topictrace_core.fingerprint import fingerprint
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -44,16 +45,28 @@ class _Kernel:
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.compiled(*arguments, **keywords)
+        return self.for_python(*arguments, **keywords)
 
     @cached_property
-    def compiled(self) -> Any:
-        return _cached(self.function, **_OPTIONS)
+    def for_python(self) -> Any:
+        return _cached(self.function)
+
+    @cached_property
+    def for_kernels(self) -> Any:
+        """Without the code that unpacks Python's arguments, which can outweigh the kernel."""
+        return _cached(self.function, no_cpython_wrapper=True)
 
 
-@typeof_impl.register(_Kernel)
-def _type_in_other_kernels(called: _Kernel, _: object) -> Any:
-    return numba.typeof(called.compiled)  # type: ignore[no-untyped-call]
+class _KernelType(types.Dispatcher):
+    """Numba would compile a kernel again for each constant that another passes to it."""
+
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        plain = tuple(map(types.unliteral, arguments))
+        return cast(Any, super()).get_call_type(context, plain, keywords)
+
+
+register_model(_KernelType)(models.OpaqueModel)
+typeof_impl.register(_Kernel)(lambda called, _: _KernelType(called.for_kernels))
 
 
 class _ByFingerprint:
@@ -63,9 +76,9 @@ class _ByFingerprint:
     again after an edit to a comment, and misses an edit to anything in another file.
     """
 
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
+    def __init__(self, function: Any, file: str) -> None:
         cast(Any, super()).__init__(function, file)
-        self.fingerprint = fingerprint(function, _OPTIONS)
+        self.fingerprint: str = function.fingerprint
 
     def get_disambiguator(self) -> str:
         return self.fingerprint
@@ -90,9 +103,11 @@ _configuring = Lock()
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    options |= _OPTIONS
     # NUMBA_CACHE_LOCATOR_CLASSES holds for the whole process, so it is put back for other code.
     config: Any = numba.config
     with _configuring, suppress(RuntimeError):
+        vars(function)["fingerprint"] = fingerprint(function, sorted(options.items()))
         theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, _LOCATORS
         try:
             return numba.njit(cache=True, **options)(function)

@@ -9,9 +9,7 @@ from topictrace_core.jit import Array, kernel
 
 Item = TypeVar("Item")
 Row = tuple[Array, Array]  # columns and values
-# In place of a row's group, or of a column. As a plain int it would be a literal to Numba, which
-# compiles a kernel once more for each literal that is passed to it.
-NONE = cast(int, np.int64(-1))
+NONE = cast(int, np.int64(-1))  # in place of a row's label, or of a column
 
 
 class Sparse(NamedTuple):

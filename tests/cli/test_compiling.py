@@ -5,7 +5,10 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
+
+from topictrace_core.jit import kernel
 
 PROGRAM = """
 from topictrace.cli import compiling, terminal
@@ -55,6 +58,16 @@ def test_with_nowhere_to_keep_them_loops_are_still_compiled(start, tmp_path):
     make_unwritable(tmp_path / "__pycache__")
     make_unwritable(tmp_path / "home")
     assert compiled(start())
+
+
+def test_a_kernel_is_compiled_once_whatever_constants_are_passed_to_it():
+    def inner(x):
+        return 2 * x
+
+    called = kernel(inner)
+    outer = numba.njit(lambda x: called(1) + called(2) + called(x))
+    assert outer(3) == 12
+    assert called.for_kernels.signatures == [(numba.int64,)]
 
 
 PARTS = """
