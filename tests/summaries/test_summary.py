@@ -107,6 +107,12 @@ def test_topics_link_to_the_traced_topics_that_they_cover():
     assert links == {0: ["early", "late"], 1: ["broad"], 2: ["broad"], 3: []}
 
 
+def test_a_traced_topic_of_three_posts_does_not_stand_for_a_hundred():
+    job = replace(job_of(planted(3, 100)), topic_of=["tiny"] * 3 + [None] * 297)
+    summary = summarize(job, SummarySettings(noise="none"))
+    assert [topic.traced for topic in summary.topics] == [[], [], []]
+
+
 def test_one_term_in_common_makes_no_link():
     texts = planted(3, 100)
     others = [f"t0w0 other{number}" for number in range(3)] + ["t0w0 other0 other1 other2"]

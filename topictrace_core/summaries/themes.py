@@ -20,6 +20,7 @@ from topictrace_core.summaries.products import times
 CLOUD_WORDS = 30
 FAINTEST = 0.02  # of a topic's first term: lighter ones are left over from rounding and chance
 LINK_SHARE = 0.3  # of a traced topic's posts, or of a summary topic's
+LEAST_SHARE = 0.1  # of a summary topic's posts, or a story of three would stand for hundreds
 
 T = TypeVar("T")
 
@@ -106,6 +107,7 @@ def _links(topic_of: list[int], traced: list[str | None]) -> dict[int, list[str]
     sizes, traced_sizes = Counter(topic_of), Counter(traced)
     links: dict[int, list[str]] = defaultdict(list)
     for (topic, name), shared in Counter(zip(topic_of, traced, strict=True)).most_common():
-        if name is not None and shared >= LINK_SHARE * min(sizes[topic], traced_sizes[name]):
+        smaller = min(sizes[topic], traced_sizes[name])
+        if name is not None and shared >= max(LINK_SHARE * smaller, LEAST_SHARE * sizes[topic]):
             links[topic].append(name)
     return links
