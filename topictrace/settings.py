@@ -26,6 +26,7 @@ _OF_THE_PRESET = Method()
 class RunSettings(Settings, frozen=True, kw_only=True):
     sources: tuple[str, ...] = ()  # files, "-", kafka://HOST:PORT/TOPIC or live sources
     window: Duration | None = None  # None: one that suits the files, or 5m on a stream
+    calendar: bool = True  # windows of days, weeks or months follow `input.timezone`
     preset: Preset = "default"
     tagger: str = "builtin"
     summarize: bool = True

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 
 from msgspec import Struct, field
 
-from topictrace_core.posts import is_removed
+from topictrace_core.posts import Post, is_removed
 from topictrace_core.records import (
     Alert,
     Assignment,
@@ -63,6 +63,7 @@ class Output(Struct):
     counts: Counts = field(default_factory=Counts)
     reasons: dict[str, int] = field(default_factory=dict)
     vitals: Vitals = field(default_factory=Vitals)
+    assigned: list[Post] = field(default_factory=list)  # one an assignment, if asked for
     graphs: list[tuple[WindowStats, WordGraph]] = field(default_factory=list)  # if asked for
 
 

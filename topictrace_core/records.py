@@ -24,6 +24,8 @@ class Span(NamedTuple):
     start: str
     end: str
     group: str = ""
+    starts_at: int = 0  # `start` and `end` as times, since days and months differ in length
+    ends_at: int = 0
 
     def topic_id(self, number: int | str) -> str:
         """An id for a topic that begins here."""

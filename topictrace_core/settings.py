@@ -54,7 +54,7 @@ PRESETS: dict[Preset, Method] = {
 
 
 class AlertRules(Settings, frozen=True, kw_only=True):
-    types: tuple[AlertType, ...] = ("emerge", "split", "surge")
+    types: tuple[AlertType, ...] = ("emerge", "split", "surge", "update")
     min_strength: Strength = "strong"
     min_posts: Annotated[int, Meta(ge=1)] = 8  # distinct posts, by as many authors where known
     watch: tuple[str, ...] = ()  # if any, only topics with one of these terms alert

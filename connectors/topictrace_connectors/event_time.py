@@ -28,6 +28,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from topictrace_core.jit import Array
 from topictrace_core.posts import Post, PostKind
 from topictrace_core.settings import STEP
+from topictrace_core.windows import Windows
 
 NEVER = -(2**62)  # before any time
 FOREVER = 2**62
@@ -42,15 +43,6 @@ _NOTICE_AHEAD = 3_600_000  # how far a delete notice may be dated after its part
 
 def wall_clock() -> int:
     return int(1000 * time.time())
-
-
-def last_step(watermark: int, window: int) -> int:
-    """The latest time up to `watermark` at which stories are weighed or a window ends."""
-    return watermark - min(watermark % STEP, watermark % window)
-
-
-def window_end(moment: int, window: int) -> int:
-    return (moment // window + 1) * window
 
 
 class Mark(Struct):
@@ -144,11 +136,11 @@ class StreamTime(Struct):
                 self.latest = clock.watermark = clock.newest = clock.previous = post.time
                 break
 
-    def final_marks(self, window: int) -> list[Mark]:
+    def final_marks(self, windows: Windows) -> list[Mark]:
         """End bounded input with the window of its latest post."""
         if self.latest == NEVER:
             return []
-        end = max(window_end(self.latest, window), *(c.watermark for c in self.clocks.values()))
+        end = max(windows.end_of(self.latest), *(c.watermark for c in self.clocks.values()))
         return [Mark(name, end, final=True) for name in self.clocks]
 
     def _quorum_dates(self, name: str, dates: Array) -> Array:
@@ -215,9 +207,9 @@ class Pacer:
     """Moves time on where no posts do."""
 
     def __init__(
-        self, window: int, lateness: int, idle: int, now: Callable[[], int] = wall_clock
+        self, windows: Windows, lateness: int, idle: int, now: Callable[[], int] = wall_clock
     ) -> None:
-        self._window, self._lateness, self._idle, self._now = window, lateness, idle, now
+        self._windows, self._lateness, self._idle, self._now = windows, lateness, idle, now
         self._stream = StreamTime()
         self._partitions: dict[str, _Progress] = defaultdict(_Progress)
         self._newest: dict[str, deque[tuple[int, int]]] = defaultdict(deque)  # by offset
@@ -268,7 +260,7 @@ class Pacer:
             following = {name for name in following if self._follows(name, empty[name], target)}
         target = min([target, *(clocks[name].watermark for name in clocks.keys() - following)])
         if not urgent:
-            target = last_step(target, self._window)
+            target = self._windows.last_step(target)
         marks = [
             Mark(name, target)
             for name in sorted(following)
@@ -293,5 +285,5 @@ class Pacer:
         last = self._settled_latest if self._settled_latest <= reached else front.time
         was_load = self._front.gained_at >= front.read_at - self._idle
         if was_load and front == self._stream.front and silence >= self._lateness:
-            reached = max(reached, window_end(front.time, self._window))  # as its pace would have
-        return min(reached, window_end(max(last, front.time), self._window), now - self._lateness)
+            reached = max(reached, self._windows.end_of(front.time))  # as its pace would have
+        return min(reached, self._windows.end_of(max(last, front.time)), now - self._lateness)

@@ -6,13 +6,15 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta
 
+from topictrace_core.windows import DAY, MONTH, WEEK
+
 MASK = "********"
 
 Duration = Annotated[int, Meta(ge=0, title="duration")]  # milliseconds; written as "30s" or "1h"
 
-_UNITS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
+_UNITS = {"mo": MONTH, "d": DAY, "w": WEEK, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 _LONGEST = 36_500  # days
-_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(ms|s|min|m|h|d)"
+_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(ms|s|min|mo|m|h|d|w)"
 
 
 class Secret:
@@ -42,7 +44,7 @@ def parse_duration(text: str) -> int:
     if text == "0":
         return 0
     if not re.fullmatch(f"(?:{_PART} ?)+", text):
-        raise ValueError(f"{text!r} is not a duration; write it like 30s, 5m, 1h or 2d")
+        raise ValueError(f"{text!r} is not a duration; write it like 30s, 5m, 1h, 2d, 1w or 1mo")
     parts = re.findall(_PART, text)
     duration = sum(float(count) * _UNITS[unit.removesuffix("in")] for count, unit in parts)
     if duration > _LONGEST * _UNITS["d"]:
@@ -52,8 +54,8 @@ def parse_duration(text: str) -> int:
 
 def format_duration(duration: int) -> str:
     """
-    >>> format_duration(5_400_000)
-    '90m'
+    >>> [format_duration(parse_duration(text)) for text in ("1h30m", "1w", "3mo")]
+    ['90m', '7d', '3mo']
     """
     unit = next(unit for unit, size in _UNITS.items() if duration % size == 0)
     return f"{duration // _UNITS[unit]}{unit}" if duration else "0s"

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from topictrace_connectors.event_time import NEVER, Clock, Mark, StreamTime, last_step
+from topictrace_connectors.event_time import NEVER, Clock, Mark, StreamTime
 from topictrace_connectors.feed import Chunk, Receipt
 from topictrace_connectors.formats import raw_text
 from topictrace_connectors.tally import add_counts, add_each, reject_as_late
@@ -52,7 +52,7 @@ class Ordering(Step[Chunk, Ordered]):
     def __init__(self, settings: FlowSettings, snapshot: bytes | None) -> None:
         super().__init__(settings)
         self._state = unpack(snapshot, _State) if snapshot else _State()
-        self._room = WaitingRoom()
+        self._windows, self._room = settings.windows, WaitingRoom()
         self._room.add(self._state.held)
         self._state.held = NO_POSTS
         self._receipt = Receipt()
@@ -97,7 +97,7 @@ class Ordering(Step[Chunk, Ordered]):
         self._ordered |= chunk.ordered
         if chunk.messages or len(chunk.batch):
             self._admit_posts(chunk)
-        for mark in self._state.final_marks(self.settings.window) if chunk.last else chunk.marks:
+        for mark in self._state.final_marks(self._windows) if chunk.last else chunk.marks:
             self._admit_mark(mark)
 
     def _admit_mark(self, mark: Mark) -> None:
@@ -141,14 +141,14 @@ class Ordering(Step[Chunk, Ordered]):
         return batch.take(np.delete(np.arange(len(posts)), late)) if late else batch
 
     def _release(self) -> list[Release]:
-        state, window = self._state, self.settings.window
+        state = self._state
         least = min((clock.watermark for clock in state.clocks.values()), default=NEVER)
         releases = [
             Release(self._due(end), end, final=True, deleted=state.ends.pop(end))
             for end in sorted(state.ends)
             if end <= least
         ]
-        if (step := last_step(least, window)) > state.watermark:
+        if (step := self._windows.last_step(least)) > state.watermark:
             releases.append(Release(self._due(step), step))
         state.watermark = max(state.watermark, least)
         return releases

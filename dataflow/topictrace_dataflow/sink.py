@@ -55,9 +55,11 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
         keeper: Keeper | None = None,
         *,
         durable: bool = False,
+        page_url: str | None = None,
     ) -> None:
         self._intake, self._control, self._run, self._listeners = intake, control, run, listeners
         self._folder, self._kafka, self._durable = folder, kafka, durable
+        self._page_url = page_url
         self._written: dict[str, dict[str, Position]] = {}
         self._run_written_at = time.monotonic()
         self._keeper = keeper
@@ -85,6 +87,9 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
         output = result.output
         with timing("write", output):
             self._intake.acknowledge(result.receipt, output)
+            if self._page_url:
+                for alert in output.alerts:
+                    alert.link = f"{self._page_url}#story={alert.topics[0]}&alert={alert.id}"
             if self._kafka:
                 self._kafka.write(
                     output, lambda: self._tell(Output(vitals=Vitals(connected=False)))

@@ -2,17 +2,18 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import field
 
 from topictrace_connectors.feed import Parcel, Receipt
 from topictrace_core.batch import Batch
-from topictrace_core.closing import ClosedWindow
+from topictrace_core.closing import ClosedWindow, WindowPart
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
-from topictrace_core.posts import PostKind
-from topictrace_core.records import Alert
+from topictrace_core.posts import Post, PostKind
+from topictrace_core.records import Alert, Assignment
 from topictrace_core.summaries import Retainer, SummaryJob
 from topictrace_core.tracer import Tracer
 from topictrace_dataflow.ordering import Ordered, Release
@@ -55,7 +56,7 @@ class Tracing(Step[Ordered, Result]):
 
     def _trace(self, release: Release, result: Result) -> None:
         self._distribute(release.batch)
-        windows: list[ClosedWindow] = []
+        windows: list[WindowPart] = []
         alerts: list[Alert] = []
         jobs: list[SummaryJob] = []
         for group, tracer in self._tracers.items():
@@ -67,24 +68,32 @@ class Tracing(Step[Ordered, Result]):
                 jobs += [job for window in closed for job in retainer.add(window)]
                 jobs += retainer.finish() if release.final else retainer.advance(release.watermark)
         # Sorted, so that the groups' records interleave alike wherever the releases were cut.
-        for window in sorted(windows, key=lambda window: (window.stats.start, window.stats.group)):
+        for window in sorted(windows, key=lambda window: (window.until, window.stats.group)):
             self._report(window, result.output)
         result.output.alerts += sorted(alerts, key=lambda alert: (alert.raised_at, alert.group))
         result.output.counts.alerts += len(alerts)
         if release.final:
             for tracer in self._tracers.values():
-                result.output.assignments += tracer.flush()
-        if summaries := self.settings.summaries:
-            period = self.settings.window * summaries.every
-            for job in sorted(jobs, key=lambda job: (job.start // period, job.group)):
-                is_last = job.start // period == (release.watermark - 1) // period
+                self._assign(*tracer.flush(), result.output)
+        if jobs:
+            period = next(iter(self._retainers.values())).period
+            for job in sorted(jobs, key=lambda job: (period(job.start), job.group)):
+                is_last = period(job.start) == period(release.watermark - 1)
                 result.jobs.append(job.without(release.deleted) if is_last else job)
 
-    def _report(self, window: ClosedWindow, output: Output) -> None:
+    def _assign(self, assignments: list[Assignment], posts: Sequence[Post], output: Output) -> None:
+        output.assignments += assignments
+        if self.settings.keep_posts:
+            output.assigned += posts
+
+    def _report(self, window: WindowPart, output: Output) -> None:
+        self._assign(window.assignments, window.assigned, output)
+        if not isinstance(window, ClosedWindow):
+            return
         output.windows.append(window.stats)
         output.topics += window.topics
         output.events += window.events
-        output.assignments += window.assignments
+        output.quotes += window.quotes
         if window.graph is not None:
             output.graphs.append((window.stats, window.graph))
         output.counts.windows += 1
@@ -140,10 +149,14 @@ class Tracing(Step[Ordered, Result]):
             settings.window,
             settings.method,
             settings.alerts,
+            zone=settings.windows.zone,
             group=group,
+            quotes=settings.quotes,
             assignments=settings.assignments,
             keep_graphs=settings.keep_graphs,
             snapshot=traced,
         )
         if settings.summaries:
-            self._retainers[group] = Retainer(settings.window, settings.summaries, group, retained)
+            self._retainers[group] = Retainer(
+                settings.window, settings.summaries, group, retained, settings.windows.zone
+            )

@@ -51,7 +51,7 @@ class Timeline:
     def __init__(self, *partitions):
         self.partitions, self.now = partitions, 0
         self.step = Ordering(SETTINGS, None)
-        self.pacer = Pacer(SETTINGS.window, SETTINGS.lateness, 1000 * IDLE, lambda: ms(self.now))
+        self.pacer = Pacer(SETTINGS.windows, SETTINGS.lateness, 1000 * IDLE, lambda: ms(self.now))
         self.released, self.watermarks, self.rejected, self.counts = [], [], [], Counts()
         self.released_at = {}  # by id
         self.logs = {name: [] for name in partitions}  # (arrival, post), and the marks between

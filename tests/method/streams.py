@@ -8,6 +8,7 @@ from itertools import accumulate, product
 
 from msgspec.structs import replace
 
+from topictrace_core.closing import ClosedWindow
 from topictrace_core.posts import Post
 from topictrace_core.settings import PRESETS, AlertRules
 from topictrace_core.terms import load_tagger
@@ -63,8 +64,8 @@ class Feed:
 def finish(tracer, latest, window=WINDOW):
     """The windows, alerts and assignments that are left once the input has ended."""
     tracer.advance(latest - latest % window + window)
-    windows, alerts = tracer.take()
-    return windows, alerts, [a for w in windows for a in w.assignments] + tracer.flush()
+    parts, alerts = tracer.take()
+    return parts, alerts, [a for part in parts for a in part.assignments] + tracer.flush()[0]
 
 
 def minute(time):
@@ -72,7 +73,8 @@ def minute(time):
 
 
 class Traced:
-    def __init__(self, feed, windows, raised, assignments):
+    def __init__(self, feed, parts, raised, assignments):
+        windows = [part for part in parts if isinstance(part, ClosedWindow)]
         self.feed, self.windows = feed, {w.stats.start // WINDOW: w for w in windows}
         self.closed, self.raised, self.assignments = windows, raised, assignments
 

@@ -27,7 +27,7 @@ def eventful():
 
 
 def records(windows):
-    return [(w.stats, w.topics, w.events, w.topic_of, w.assignments) for w in windows]
+    return [replace(part, batch=None) for part in windows]
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def small_pool(monkeypatch):
 
 
 def tracer(preset="default", **options):
-    return Tracer(WINDOW, PRESETS[preset], AlertRules(), **options)
+    return Tracer(WINDOW, PRESETS[preset], AlertRules(), quotes=True, **options)
 
 
 def edges_of(texts, size=7):
@@ -79,8 +79,9 @@ def test_a_long_post_has_a_bounded_number_of_pairs():
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("size", [7, 400])
-def test_records_depend_neither_on_batches_nor_on_restarts(preset, size, small_pool):
+@pytest.mark.parametrize(("size", "pool"), [(7, 400), (400, 400), (7, 50)])
+def test_records_depend_neither_on_batches_nor_on_restarts(preset, size, pool, monkeypatch):
+    monkeypatch.setattr(tracker, "DEFAULTS", tracker.DEFAULTS._replace(pool_size=pool))
     feed = eventful()
     feed.posts += [Post(p.time + 7000, p.id, "", kind=PostKind.DELETION) for p in feed.posts[::20]]
     batch, whole, last = feed.batch(), tracer(preset), max(feed.posts).time
@@ -200,3 +201,42 @@ def test_state_stops_growing_on_an_ever_changing_vocabulary(monkeypatch, small_p
         traced.take()
         sizes.append(len(traced.snapshot()))
     assert max(sizes[200:]) < 1.1 * max(sizes[:200])
+
+
+def test_state_does_not_grow_with_the_posts_of_one_long_window(small_pool):
+    feed = Feed(200, 40).add("fire", range(200), 10, FIRE)
+    batch, traced, sizes = feed.batch(), Tracer(1000 * WINDOW, Method(), AlertRules()), []
+    for start in range(0, len(batch), 100):
+        traced.add(batch.slice(start, start + 100))
+        sizes.append(len(traced.snapshot()))
+    *parts, closed = finish(traced, 0, 1000 * WINDOW)[0]
+    assert max(sizes[50:]) < 1.3 * max(sizes[:50])
+    assert closed.stats.posts == sum(len(part.batch) for part in (*parts, closed)) == 10_000
+    assert 1900 <= closed.topics[0].posts <= 2100
+
+
+def quoted(feed, window):
+    traced = Tracer(window, Method(), AlertRules(), quotes=True)
+    traced.add(feed.batch())
+    closed = [w for w in finish(traced, max(feed.posts).time, window)[0] if hasattr(w, "quotes")]
+    (story,) = {max(w.topics, key=lambda topic: topic.posts).topic for w in closed}
+    return [p for w in closed for each in w.quotes if each.topic == story for p in each.posts]
+
+
+@pytest.mark.parametrize("window", [WINDOW, 60 * WINDOW])
+def test_a_large_story_is_quoted_over_its_whole_life_and_by_its_most_copied_post(window):
+    feed = Feed(0).add("fire", range(20), 100, FIRE)
+    viral = sorted(feed.posts)[1501]
+    feed.posts += [replace(viral, id=f"copy {n}", time=viral.time + 1) for n in range(30)]
+    quotes = quoted(feed, window)
+    assert 200 <= len({each.text for each in quotes}) == len(quotes) < 700
+    assert [(each.id, each.copies) for each in quotes if each.copies] == [(viral.id, 30)]
+    assert len({each.created_at[:16] for each in quotes}) == 20  # minutes
+
+
+def test_a_post_deleted_in_a_later_part_of_its_window_is_not_quoted(small_pool):
+    feed = Feed(10, 40).add("fire", range(10), 100, FIRE)
+    gone = {each.id for each in quoted(feed, 60 * WINDOW)[:50]}
+    feed.posts += [Post(10 * WINDOW, id, "", kind=PostKind.DELETION) for id in gone]
+    left = {each.id for each in quoted(feed, 60 * WINDOW)}
+    assert left and not left & gone

@@ -15,6 +15,7 @@ def window(number, texts, deleted=()):
     start = number * WINDOW
     return SimpleNamespace(
         stats=WindowStats(start, start + WINDOW, len(texts), 0, 0),
+        until=start + WINDOW,
         batch=batch_of(texts, start),
         topic_of=[f"topic of {text}" for text in texts],
         deleted=list(deleted),

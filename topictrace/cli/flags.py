@@ -94,7 +94,7 @@ ALERTS = [
     Flag(
         "--alert-types TYPE,...",
         "alerts.types",
-        "those that are raised (default: emerge,split,surge)",
+        "those that are raised (default: emerge,split,surge,update)",
     ),
     Flag("--min-strength NAME", "alerts.min_strength", "weak, medium or strong (default: strong)"),
     Flag("--min-posts N", "alerts.min_posts", "the fewest distinct posts that may alert"),

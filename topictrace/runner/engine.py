@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 def flow_settings(settings: RunSettings, window: int) -> FlowSettings:
     return FlowSettings(
         window=window,
+        calendar=settings.calendar,
         lateness=settings.lateness,
         max_delay=settings.max_delay,
         tagger=settings.tagger,
@@ -38,6 +39,7 @@ def flow_settings(settings: RunSettings, window: int) -> FlowSettings:
         input=settings.input,
         max_groups=settings.max_groups,
         assignments=settings.assignments,
+        quotes=bool(settings.listen or (settings.out and settings.report)),
         snapshots=settings.state_folder is not None,
     )
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from topictrace.runner.engine import flow_settings
 from topictrace.settings import RunSettings
 from topictrace_connectors.event_time import Pacer
 from topictrace_connectors.feed import Feed
@@ -35,17 +36,18 @@ class Opened(NamedTuple):
 
 def open_feed(settings: RunSettings, stack: ExitStack, board: Board) -> Opened:
     window = settings.window or STREAM_WINDOW
+    windows = flow_settings(settings, window).windows
     if settings.from_kafka:
         from topictrace_connectors.kafka.reader import KafkaFeed
 
         address = KafkaAddress.parse(*settings.sources)
         feed = KafkaFeed(
-            address, settings.kafka, window, settings.lateness, until_end=settings.until_end
+            address, settings.kafka, windows, settings.lateness, until_end=settings.until_end
         )
         stack.enter_context(feed)
         # A cluster's addresses may change, and its id does not.
         return Opened(feed, window, f"{', '.join(address.topics)} on cluster {feed.cluster_id}")
-    pace = window, settings.lateness, settings.kafka.idle
+    pace = windows, settings.lateness, settings.kafka.idle
     if settings.from_live_sources:
         from topictrace_connectors.live.feed import LiveFeed
 

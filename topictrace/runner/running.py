@@ -25,12 +25,13 @@ from topictrace_connectors.folder import FORMAT, OutFolder
 from topictrace_connectors.kafka import KafkaAddress
 from topictrace_connectors.live.board import Board
 from topictrace_connectors.local_feeds import BacklogFeed
-from topictrace_connectors.options import format_duration
-from topictrace_connectors.state import open_state
+from topictrace_connectors.options import format_duration, parse_duration
+from topictrace_connectors.state import made_with_of, open_state
 from topictrace_core.output import Listener, Output
 from topictrace_core.records import Counts, Run
 from topictrace_dataflow.control import Control
 from topictrace_dataflow.flow import build_flow
+from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.sink import Delivery, Keeper
 from topictrace_dataflow.source import Intake
 from topictrace_dataflow.tagging import Tagging
@@ -65,6 +66,7 @@ def run(
         stack.enter_context(fail_with_any_thread(control))
         peers = stack.enter_context(LocalPeers(settings.processes - 1))
         stack.enter_context(cheap_collections())
+        settings = _with_calendar_of_state(settings)
         opened = open_feed(settings, stack, board or Board())
         record.settings = replace(settings, window=opened.window).describe()
         steps = flow_settings(settings, opened.window)
@@ -72,13 +74,21 @@ def run(
 
         state, owner = settings.state_folder, None
         if state:
-            owner = stack.enter_context(open_state(state, _identity(settings, opened)))
+            owner = stack.enter_context(open_state(state, _identity(settings, opened, steps)))
             opened.feed.keep_journal(state)
         kafka = _open_kafka(settings, stack)
         folder = _open_folder(settings, owner, stack)
         intake = Intake(opened.feed, control, steps)
         delivery = Delivery(
-            intake, control, record, listeners, folder, kafka, keeper, durable=bool(state)
+            intake,
+            control,
+            record,
+            listeners,
+            folder,
+            kafka,
+            keeper,
+            durable=bool(state),
+            page_url=settings.page_url,
         )
 
         peers.start(steps, settings.snapshot_every, addresses)
@@ -103,7 +113,9 @@ def collect(
 ) -> list[Output]:
     """Trace a backlog, and touch nothing else: no files, signals or processes."""
     steps = flow_settings(settings, settings.window or backlog.window)
-    steps = replace(steps, keep_graphs=keep_graphs, snapshots=False)
+    steps = replace(
+        steps, keep_graphs=keep_graphs, quotes=not keep_graphs, keep_posts=True, snapshots=False
+    )
     outputs: list[Output] = []
     control = Control()
     intake = Intake(BacklogFeed(backlog, chunk_size), control, steps)
@@ -117,11 +129,22 @@ def collect(
     return outputs
 
 
-def _identity(settings: RunSettings, opened: Opened) -> dict[str, Any]:
+def _with_calendar_of_state(settings: RunSettings) -> RunSettings:
+    """State that was saved with windows from the epoch keeps them."""
+    made_with = made_with_of(settings.state_folder) if settings.state_folder else {}
+    if "window" in made_with and not made_with.get("calendar"):
+        windows = flow_settings(settings, parse_duration(made_with["window"])).windows
+        return replace(settings, calendar=settings.calendar and not windows.follow_calendar)
+    return settings
+
+
+def _identity(settings: RunSettings, opened: Opened, steps: FlowSettings) -> dict[str, Any]:
     """What may not change while the state lasts."""
-    method = {name: value for name, value in asdict(settings.method).items() if name != "horizon"}
+    method = asdict(settings.method)
+    del method["horizon"], method["stop_words"]
     return {
         "window": format_duration(opened.window),
+        "calendar": settings.input.timezone if steps.windows.follow_calendar else None,
         "tagger": settings.tagger,
         "method preset": settings.preset,
         "method": method,

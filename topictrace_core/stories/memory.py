@@ -52,6 +52,11 @@ class Memory:
         tables = [array.tobytes() for array in arrays]
         return SavedMemory(tables, self.vocabulary.keys, self._wordings.keys, self.posts)
 
+    def restore(self, posts: list[Post]) -> None:
+        """Take back the latest posts, which a snapshot held elsewhere, and as they had come."""
+        deleted = self.rows["deleted"][len(self.posts) :].tolist()
+        self.posts += (_blank(p) if gone else p for p, gone in zip(posts, deleted, strict=True))
+
     @property
     def rows(self) -> Array:
         """The table of posts."""
@@ -111,7 +116,7 @@ class Memory:
         self._listed = len(self.posts)
         for row in self._rows_of.pop(id, ()):
             self.tables.posts["deleted"][row] = True
-            self.posts[row] = Post(self.posts[row].time, self.posts[row].id, "")
+            self.posts[row] = _blank(self.posts[row])
 
     def batch_of(self, rows: Array) -> tuple[Batch, Array]:
         """Some posts as they came, and the rows of the terms that they use."""
@@ -183,6 +188,10 @@ class Memory:
         entries = tables.entries[: feed["stories"] * self.parameters.sample_size]
         terms, uses = tables.terms[: feed["terms"]], tables.uses[: feed["uses"]]
         return [terms, self.rows, uses, self.stories, entries]
+
+
+def _blank(post: Post) -> Post:
+    return Post(post.time, post.id, "")
 
 
 def _grown(table: Array, rows: int, fill: int = 0, exactly: bool = False, **blank: Any) -> Array:

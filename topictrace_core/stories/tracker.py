@@ -10,24 +10,22 @@ from topictrace_core.alerts import Alerter
 from topictrace_core.batch import Batch, TermKind, by_kind
 from topictrace_core.graph.npmi import graph_kinds
 from topictrace_core.jit import Array
-from topictrace_core.records import Alert, Event, Span, Topic
+from topictrace_core.records import Alert, Span
 from topictrace_core.settings import STEP, AlertRules, Method, milliseconds
-from topictrace_core.sparse import NONE, tally
+from topictrace_core.sparse import NONE
 from topictrace_core.spelling import Speller
-from topictrace_core.stories.describing import Portraits
+from topictrace_core.stories.drafting import Drafter, Drafts
 from topictrace_core.stories.following import follow
 from topictrace_core.stories.lineage import Lineage
 from topictrace_core.stories.memory import Memory, SavedMemory
 from topictrace_core.stories.parameters import Parameters, UserSettings
 from topictrace_core.stories.reporting import Reporter
-from topictrace_core.stories.settling import latest_of_each, settle
+from topictrace_core.stories.settling import settle
 from topictrace_core.stories.sources import Sources
-from topictrace_core.topics.describing import Description
 from topictrace_core.topics.window import Found, Settled
 from topictrace_core.transitions.fuzzy import LIMITS, STRONG
 
 DEFAULTS = Parameters()
-STEADYING_TEXTS = 12  # a story with fewer in a window is described from its latest ones
 
 
 class Stories(Struct, tag=True):
@@ -36,20 +34,29 @@ class Stories(Struct, tag=True):
     sources: Sources = field(default_factory=Sources)
     speller: Speller = field(default_factory=Speller)
     expired: int = 0  # the posts before this row all have their assignments
+    drafts: Drafts = field(default_factory=Drafts)
 
 
 class StoryTracker:
     def __init__(
-        self, window: int, method: Method, alerter: Alerter, saved: Stories | None, batch: Batch
+        self,
+        window: int,
+        method: Method,
+        alerter: Alerter,
+        saved: Stories | None,
+        batch: Batch,
+        quotes: bool = False,
     ) -> None:
-        self._window, self._state = window, saved or Stories()
-        state, (parameters, chosen) = self._state, parameters_for(window, method, alerter.rules)
+        self._state = state = saved or Stories()
+        parameters, chosen = parameters_for(window, method, alerter.rules)
+        self.part_size = parameters.pool_size // 2  # posts, at which a window's part is settled
         self._memory, state.memory = Memory(parameters, chosen, state.memory), None
-        self._memory.posts += batch.posts
+        self._memory.restore(batch.posts)
         self._lineage = state.lineage
         self._reporter = Reporter(
             self._memory, state.lineage, state.sources, state.speller, alerter
         )
+        self._drafter = Drafter(self._memory, state.lineage, state.speller, state.drafts, quotes)
         self._kind_weights = by_kind(
             {
                 TermKind.NAME: 1.0,
@@ -71,11 +78,12 @@ class StoryTracker:
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
         memory, feed, alerts = self._memory, self._memory.feed, list[Alert]()
         memory.append(batch)
+        self._lineage.withdraw(deleted)
         for post in deleted:
             memory.delete(post)
         while feed["next"] < feed["posts"]:
             follow(memory.tables, self._kind_weights)
-            end = min((int(feed["time"]) // STEP + 1) * STEP, (span.number + 1) * self._window)
+            end = min((int(feed["time"]) // STEP + 1) * STEP, span.ends_at)
             step_is_done = feed["next"] == feed["posts"] or memory.posts[feed["next"]].time >= end
             if step_is_done and feed["reporting"]:
                 alerts += self._reporter.alerts(span, end)
@@ -83,27 +91,58 @@ class StoryTracker:
                 memory.make_room()
         return alerts
 
+    def part(self, batch: Batch, span: Span) -> Found:
+        """Settle the posts so far, and forget all that the window's records will not need."""
+        memory, lineage = self._memory, self._lineage
+        found, guests = self._settle(batch, span)
+        drafted = self._state.drafts.open.keys()
+        lineage.named |= drafted  # their ids are in assignments now
+        self._sweep()
+        ended = drafted - set(memory.stories["number"].tolist())
+        self._drafter.end(ended, span)
+        lineage.named -= ended
+        for number in ended & set(guests):  # a story that has merged does not disappear too
+            del lineage.present[number]
+            lineage.previous.pop(number, None)
+        self._forget_stories()
+        return found
+
     def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
+        memory, lineage = self._memory, self._lineage
+        found, guests = self._settle(batch, span)
+        topics, quotes = self._drafter.close(span, deleted)
+        events = lineage.close([], span)
+        memory.feed["nodes"] = memory.feed["edges"] = 0
+        for number in guests:
+            del lineage.stories[number], lineage.previous[number]
+        if memory.is_cluttered():
+            self._sweep()
+            self._forget_stories()
+        return found._replace(topics=topics, events=events, quotes=quotes)
+
+    def _settle(self, batch: Batch, span: Span) -> tuple[Found, list[int]]:
+        """The posts whose stories are now final, and the numbers of those that merged away."""
         memory, feed, state = self._memory, self._memory.feed, self._state
         heirs = self._merge(span)
         expiring = max(state.expired, int(feed["oldest"]))
         rows, stories = settle(memory.tables, heirs, state.expired, expiring)
-        state.expired, first = expiring, len(memory.posts) - len(batch)
+        state.expired, first, taken = expiring, len(memory.posts) - len(batch), stories != NONE
         named = memory.stories["number"].searchsorted(sorted(self._lineage.named))
-        featured = np.unique(np.concatenate((stories[stories != NONE], named)))
-        places = np.where(stories == NONE, NONE, featured.searchsorted(stories))
-        topics, events = self._records(featured, rows, places, first, span)
+        featured = np.unique(np.concatenate((stories[taken], named)))
+        places = np.where(taken, featured.searchsorted(stories), NONE)
+        if len(featured):
+            self._drafter.add(featured, rows[taken], places[taken], span)
 
-        names = np.array([*(topic.topic for topic in topics), None], object)[places]
+        numbers = memory.stories["number"][featured]
+        ids = (self._lineage.stories[number].id for number in numbers.tolist())
+        names = np.array([*ids, None], object)[places]
         topic_of = np.full(len(batch), None, object)
         topic_of[rows[rows >= first] - first] = names[rows >= first]
         settled = [memory.posts[row] for row in rows.tolist()], names.tolist()
-        graph, feed["nodes"], feed["edges"] = (int(feed["nodes"]), int(feed["edges"])), 0, 0
-        for number in memory.stories["number"][featured[memory.stories["host"][featured] != NONE]]:
-            del self._lineage.stories[number], self._lineage.previous[number]
-        if memory.is_cluttered():
-            self._sweep()
-        return Found(topics, events, [], topic_of.tolist(), settled, *graph)
+        found = Found(
+            [], [], [], topic_of.tolist(), settled, int(feed["nodes"]), int(feed["edges"])
+        )
+        return found, numbers[memory.stories["host"][featured] != NONE].tolist()
 
     def flush(self) -> Settled:
         memory, state = self._memory, self._state
@@ -132,63 +171,15 @@ class StoryTracker:
                     lineage.stories.pop(number, None)
         return heirs
 
-    def _records(
-        self, featured: Array, rows: Array, places: Array, first: int, span: Span
-    ) -> tuple[list[Topic], list[Event]]:
-        """`places` says which of the `featured` stories each of the posts in `rows` belongs to."""
-        memory, lineage, count = self._memory, self._lineage, len(featured)
-        if not count:
-            return [], lineage.close([], span)
-        numbers, grades, sizes = (memory.stories[f][featured] for f in ("number", "grade", "texts"))
-        stories = [lineage.get(number, span) for number in numbers.tolist()]
-        before = np.array([story.described for story in stories])
-        stale = abs(sizes - before) >= np.minimum(before, STEADYING_TEXTS) / 3
-        portraits = self._portraits(featured, stale, rows[places != NONE], places[places != NONE])
-        posts, earlier = tally(places[rows >= first], count), tally(places[rows < first], count)
-        described = portraits.descriptions(stale)
-        weights = (
-            each.weights or story.terms for each, story in zip(described, stories, strict=True)
-        )
-        events = lineage.close(
-            [*zip(numbers.tolist(), weights, grades.tolist(), strict=True)], span
-        )
-
-        topics = []
-        columns = posts.tolist(), portraits.subtopics(), earlier.tolist(), sizes.tolist()
-        for story, each, own, subtopics, late, size in zip(
-            stories, described, *columns, strict=True
-        ):
-            if each.terms:
-                story.words, story.described = each.terms, size
-                # A label holds still while its terms do, whatever their order.
-                if {*each.label.split(", ")} != {*story.label.split(", ")}:
-                    story.label = each.label
-            shown = Description(story.label, story.words, story.terms, each.examples)
-            topics.append(
-                shown.record(span, story.id, own, subtopics, story.since, story.parents, late)
-            )
-        return topics, events
-
-    def _portraits(self, featured: Array, stale: Array, rows: Array, places: Array) -> Portraits:
-        """From each story's posts, and from its latest texts if it needs new terms and has few."""
-        memory, count = self._memory, len(featured)
-        lacking = stale & (tally(places, count) < STEADYING_TEXTS)
-        more, more_places = latest_of_each(memory.tables, featured, lacking * STEADYING_TEXTS)
-        texts, last = memory.rows["original"][rows], len(memory.posts)
-        # Sorted by these keys, each story's texts are together, the newest first.
-        keys = np.concatenate((places * last - texts, more_places * last - more)) + last - 1
-        keys, of_key = np.unique(keys, return_inverse=True)
-        copies = np.bincount(of_key[: len(texts)], minlength=len(keys))
-        texts, places = last - 1 - keys % last, keys // last
-        return Portraits(memory, self._state.speller, texts, places, count, copies)
-
     def _sweep(self) -> None:
-        memory, lineage = self._memory, self._lineage
+        memory = self._memory
         self._state.expired -= int(memory.feed["oldest"])
         memory.sweep()
-        alive = memory.stories["number"].tolist()
-        lineage.stories = {n: lineage.stories[n] for n in alive if n in lineage.stories}
         self._state.sources.forget(memory.feed["time"] - memory.horizon)
+
+    def _forget_stories(self) -> None:
+        lineage, alive = self._lineage, self._memory.stories["number"].tolist()
+        lineage.stories = {n: lineage.stories[n] for n in alive if n in lineage.stories}
 
 
 def parameters_for(

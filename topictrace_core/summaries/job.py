@@ -12,7 +12,7 @@ from topictrace_core.batch import Batch
 from topictrace_core.jit import Array
 
 if TYPE_CHECKING:
-    from topictrace_core.closing import ClosedWindow
+    from topictrace_core.closing import WindowPart
 
 NO_LIMIT = 2**63 - 1
 
@@ -46,7 +46,7 @@ class SummaryJob(Struct, frozen=True):
         return SummaryJob(start, end, size, batch, np.ones(size, np.int64), [None] * size)
 
     @staticmethod
-    def of_window(closed: "ClosedWindow") -> "SummaryJob":
+    def of_window(closed: "WindowPart") -> "SummaryJob":
         stats, size = closed.stats, len(closed.batch)
         counts = np.ones(size, np.int64)
         return SummaryJob(

@@ -1,5 +1,6 @@
 """Holds a bounded sample of the posts until their summary is due."""
 
+from datetime import tzinfo
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -7,9 +8,10 @@ from msgspec.structs import replace
 from topictrace_core.packing import pack, unpack
 from topictrace_core.summaries.job import SummaryJob
 from topictrace_core.summaries.settings import SummarySettings
+from topictrace_core.windows import Windows
 
 if TYPE_CHECKING:
-    from topictrace_core.closing import ClosedWindow
+    from topictrace_core.closing import WindowPart
 
 
 class Retainer:
@@ -24,8 +26,9 @@ class Retainer:
         settings: SummarySettings,
         group: str = "",
         snapshot: bytes | None = None,
+        zone: tzinfo | None = None,
     ) -> None:
-        self._period = window * settings.every
+        self._windows, self._every = Windows(window, zone), settings.every
         self._cap = settings.cap
         self._group = group
         # Windows pile up behind the sample and are merged into it in bulk. When that happens
@@ -34,8 +37,8 @@ class Retainer:
         self._held = sum(len(part.batch) for part in self._parts)
         self._snapshot = snapshot
 
-    def add(self, closed: "ClosedWindow") -> list[SummaryJob]:
-        """Retain a window's posts. Returns the jobs that are due by its end."""
+    def add(self, closed: "WindowPart") -> list[SummaryJob]:
+        """Retain a window's posts, or some of them. Returns the jobs that are due by then."""
         jobs = self.advance(closed.stats.start)
         if len(closed.batch):
             part = replace(SummaryJob.of_window(closed), group=self._group)
@@ -46,13 +49,16 @@ class Retainer:
             self._snapshot = None
         if self._parts and (closed.deleted or self._held > 2 * self._cap):
             self._hold([self._sample().without(closed.deleted)])
-        return jobs + self.advance(closed.stats.end)
+        return jobs + self.advance(closed.until)
 
     def advance(self, time: int) -> list[SummaryJob]:
         """Promise that every window that ends at or before `time` has been added."""
-        if self._parts and self._parts[0].start // self._period < time // self._period:
+        if self._parts and self.period(self._parts[0].start) < self.period(time):
             return self.finish()
         return []
+
+    def period(self, time: int) -> int:
+        return self._windows.number(time) // self._every
 
     def finish(self) -> list[SummaryJob]:
         """The job for what is retained, if anything is."""

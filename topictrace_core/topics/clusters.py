@@ -77,7 +77,7 @@ class ClusterTracker:
         events = [as_event(step, sources, names, span) for step in steps]
 
         reports = self._reports(sample, topic_of, identities, described, events)
-        end = (span.number + 1) * self._window
+        end = span.ends_at
         alerts = [a for report in reports if (a := self._alerter.consider(report, span, end)[1])]
         for identity, texts in zip(identities, tally(topic_of, count).tolist(), strict=True):
             identity.texts = texts

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from topictrace_core.batch import Batch
 from topictrace_core.posts import Post
-from topictrace_core.records import Alert, Event, Span, Topic
+from topictrace_core.records import Alert, Event, Quotes, Span, Topic
 
 Settled = tuple[Sequence[Post], Sequence[str | None]]  # posts whose topics are final, and those
 
@@ -18,6 +18,7 @@ class Found(NamedTuple):
     settled: Settled
     nodes: int  # of what was clustered
     edges: int
+    quotes: Sequence[Quotes] = ()
 
 
 class Follower(Protocol):
@@ -25,7 +26,7 @@ class Follower(Protocol):
         """Take whole steps of the open window. Deletions, if any, are those of a single step."""
 
     def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
-        """End the window, which had these posts and deletions."""
+        """End the window, given the posts of its last part and all its deletions."""
 
     def flush(self) -> Settled:
         """Give up waiting for the topic of any post."""

@@ -94,5 +94,5 @@ def event_of(
     span: Span,
     crisp: bool = True,
 ) -> Event:
-    identity, (_, start, end, group) = event_id(kind, sources, targets, span), span
+    identity, (_, start, end, group, _, _) = event_id(kind, sources, targets, span), span
     return Event(identity, start, end, kind, sources, targets, x, *grade(kind, x), crisp, group)

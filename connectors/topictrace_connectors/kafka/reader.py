@@ -10,7 +10,7 @@ from typing import Self
 
 from kafka import OffsetSpec, TopicPartition
 
-from topictrace_connectors.event_time import NEVER, Mark, Pacer, last_step, wall_clock
+from topictrace_connectors.event_time import NEVER, Mark, Pacer, wall_clock
 from topictrace_connectors.feed import CHUNK_SIZE, Chunk, Feed, Receipt
 from topictrace_connectors.kafka.breaks import mend
 from topictrace_connectors.kafka.client import PASSING, Cluster, explained
@@ -25,6 +25,7 @@ from topictrace_connectors.state import damaged
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
+from topictrace_core.windows import Windows
 
 _ROUND = 16_384  # messages in one piece of every partition
 _HANDFUL = 4096  # messages that are handed out at once
@@ -42,14 +43,14 @@ class KafkaFeed(Feed):
         self,
         address: KafkaAddress,
         options: KafkaOptions,
-        window: int,
+        windows: Windows,
         lateness: int,
         *,
         until_end: bool = False,
     ) -> None:
         self._address, self._options = address, options
-        self._window, self._until_end = window, until_end
-        self._pacer = Pacer(window, lateness, options.idle)
+        self._windows, self._until_end = windows, until_end
+        self._pacer = Pacer(windows, lateness, options.idle)
         self._registry = Registry(options.schema_registry)
         self._cursors: dict[TopicPartition, Cursor] = {}
         self._receipt = Receipt()
@@ -148,7 +149,9 @@ class KafkaFeed(Feed):
             unfinished = [cursor for cursor in self._cursors.values() if not self._is_done(cursor)]
             if self._until_end and not unfinished:
                 self.ended = drained
-                return self._decide(self._receipt.time.final_marks(self._window)) if drained else []
+                return (
+                    self._decide(self._receipt.time.final_marks(self._windows)) if drained else []
+                )
             chunks = self._poll(unfinished, wait=drained and self._in_vain and not self.caught_up)
         chunks += self._decide(self._marks())
         self._in_vain = not chunks
@@ -242,7 +245,7 @@ class KafkaFeed(Feed):
     def acknowledge(self, receipt: Receipt) -> None:
         self._receipt = receipt
         self._pacer.note(receipt.time)
-        if last_step(receipt.time.watermark, self._window) > self._closed:
+        if self._windows.last_step(receipt.time.watermark) > self._closed:
             self._closed = receipt.time.watermark
             self._journal.add([Entry("", 0, "closed", self._closed)])
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from topictrace_connectors.event_time import FOREVER, NEVER, Mark, Pacer, last_step, wall_clock
+from topictrace_connectors.event_time import FOREVER, NEVER, Mark, Pacer, wall_clock
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.live import notebook
 from topictrace_connectors.live.board import Board
@@ -15,16 +15,17 @@ from topictrace_connectors.local_feeds import JournaledFeed
 from topictrace_connectors.messages import Messages
 from topictrace_connectors.tally import reject
 from topictrace_core.records import Origin, Rejected
+from topictrace_core.windows import Windows
 
 
 class LiveFeed(JournaledFeed):
     """A source's place is saved in one transaction with its messages, so each is traced once."""
 
     def __init__(
-        self, sources: list[Source], board: Board, window: int, lateness: int, idle: int
+        self, sources: list[Source], board: Board, windows: Windows, lateness: int, idle: int
     ) -> None:
-        super().__init__(Pacer(window, lateness, idle))
-        self._window, self._lateness, self._idle = window, lateness, idle
+        super().__init__(Pacer(windows, lateness, idle))
+        self._windows, self._lateness, self._idle = windows, lateness, idle
         self._marked = NEVER
         self.kinds = sorted({source.kind for source in sources})
         self._collector, self._board = Collector(sources, board), board
@@ -59,7 +60,7 @@ class LiveFeed(JournaledFeed):
         """Sources that have caught up go by the clock. Their posts may be too few and far apart
         for the pacer, which would hold the newest back as strays."""
         now, health = wall_clock(), self._board.sources
-        step = last_step(now - self._lateness, self._window)
+        step = self._windows.last_step(now - self._lateness)
         if step <= self._marked or now < started + self._idle:
             return []
         self._marked = step
