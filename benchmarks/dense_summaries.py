@@ -9,19 +9,13 @@ from sklearn.metrics.pairwise import cosine_distances
 from sklearn.preprocessing import normalize
 
 from topictrace_core.jit import Array
-from topictrace_core.sparse import Sparse
 from topictrace_core.summaries import noise
 from topictrace_core.summaries.kmeans import PAPER_KS
 
 
-def as_scipy(matrix: Sparse) -> csr_array:
-    indices = matrix.columns.astype(np.int32), matrix.offsets.astype(np.int32)
-    return csr_array((matrix.values.astype(float), *indices), (matrix.height, matrix.width))
-
-
-def unit_rows(tfidf: Sparse) -> csr_array:
+def unit_rows(tfidf: csr_array) -> csr_array:
     """With a column for each post that stands for the words that no other post has."""
-    shared = as_scipy(tfidf)
+    shared = tfidf.astype(float)
     missing = np.sqrt(np.maximum(1 - (shared * shared).sum(axis=1), 0))
     return csr_array(hstack([shared, diags_array(missing)]))
 

@@ -1,6 +1,6 @@
 """The summaries' speed, memory and quality.
 
-    python -m benchmarks.summaries DATA [--only scale|dense|sizes|quality]
+    python -m benchmarks.summaries DATA [--only scale|libraries|dense|sizes|quality]
 
 DATA holds CrisisLex in crisislex/, and any streams/*.jsonl.gz. All runs on one thread.
 """
@@ -77,6 +77,19 @@ def scale(data: Path) -> None:
             print(f"{posts:>7,} posts: {seconds:.2f} s, {int(peak) / 1024:.0f} MB")
 
 
+def libraries(data: Path) -> None:
+    """The whole `topictrace summarize` process, with a library in place of each loop of ours."""
+    texts = list(corpus.tweets(data, 60_000, seed=0))
+    with TemporaryDirectory() as folder:
+        for posts in (1000, 60_000):
+            source = corpus.write_stream(Path(folder, "posts.jsonl"), texts[:posts], 1000)
+            for piece in ("none", "k-means", "neighbours", "consensus"):
+                command = [sys.executable, "-m", "benchmarks.library_summaries", piece]
+                command += ["summarize", source, "--quiet"]
+                seconds = min(timed(subprocess.check_output, command)[1] for _ in range(2))
+                print(f"{posts:>7,} posts, replacing {piece}: {seconds:.2f} s", flush=True)
+
+
 def dense(data: Path) -> None:
     """5,000 tweets beside the literal method, which is handed the TF-IDF matrix and k."""
     batch = tagged(list(corpus.tweets(data, 5000, seed=0)))
@@ -135,15 +148,15 @@ def _score(batch: Batch, crises: Array) -> dict[str, float]:
         scores[f"{remover}: chatter dropped"] = noise[chatter].mean()
         scores[f"{remover}: crisis posts dropped"] = noise[~chatter].mean()
 
-    holds = literal.as_scipy(documents.tfidf).sign().tocsc()
-    documents = documents.without(find_noise(documents.tfidf, DEFAULTS.noise))
-    posts = documents.tfidf
+    holds = documents.tfidf.astype(float).sign().tocsc()
+    kept = ~find_noise(documents.tfidf, DEFAULTS.noise)
+    posts = documents.tfidf[kept]
     k, clusters, _ = find_clusters(posts, DEFAULTS)
     first = first_w(posts, clusters, k)
     fits = {name: timed(factorise, posts, first, name) for name in get_args(Algorithm)}
-    fits["scikit-learn"] = timed(_scikit_learn_nmf, literal.as_scipy(posts), k)
+    fits["scikit-learn"] = timed(_scikit_learn_nmf, posts, k)
     for name, ((w, h), seconds) in fits.items():
-        scores[f"{name}: crises that lead a topic"] = _leaders(h, crises[documents.posts])
+        scores[f"{name}: crises that lead a topic"] = _leaders(h, crises[documents.posts[kept]])
         scores[f"{name}: coherence"] = _coherence(w, holds)
         scores[f"{name}: seconds"] = seconds
     return scores
@@ -151,7 +164,7 @@ def _score(batch: Batch, crises: Array) -> dict[str, float]:
 
 def _scikit_learn_nmf(posts: csr_array, k: int) -> tuple[Array, Array]:
     model = NMF(k, random_state=0)
-    h = model.fit_transform(posts.astype(np.float32))
+    h = model.fit_transform(posts)
     return model.components_.T, h * np.linalg.norm(model.components_, axis=1)
 
 
@@ -177,7 +190,7 @@ def _coherence(w: Array, holds: csr_array) -> float:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (scale, dense, sizes, quality)}
+    parts = {part.__name__: part for part in (scale, libraries, dense, sizes, quality)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -1,4 +1,7 @@
-"""A matrix of compressed rows. SciPy's costs more to import and to call than a window takes."""
+"""A matrix of compressed rows, for the many small ones that describe a window's topics.
+
+One call to SciPy's takes some 50 µs whatever the size, and it has no "largest of each row".
+"""
 
 from itertools import pairwise
 from typing import NamedTuple, TypeVar, cast
@@ -8,7 +11,6 @@ import numpy as np
 from topictrace_core.jit import Array, kernel
 
 Item = TypeVar("Item")
-Row = tuple[Array, Array]  # columns and values
 NONE = cast(int, np.int64(-1))  # in place of a row's label, or of a column
 
 
@@ -45,25 +47,12 @@ class Sparse(NamedTuple):
         """The row of each value."""
         return np.arange(self.height).repeat(self.sizes)
 
-    def row(self, number: int) -> Row:
-        entries = slice(self.offsets[number], self.offsets[number + 1])
-        return self.columns[entries], self.values[entries]
-
     def cut(self, items: list[Item]) -> list[list[Item]]:
         """Items, one for each value, in a list for each row."""
         return [items[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     def with_values(self, values: Array) -> "Sparse":
         return Sparse(self.offsets, self.columns, values.astype(np.float32), self.width)
-
-    def above(self, other: "Sparse") -> "Sparse":
-        """These rows, then the other's."""
-        return Sparse(
-            np.concatenate((self.offsets[:-1], other.offsets + self.offsets[-1])),
-            np.concatenate((self.columns, other.columns)),
-            np.concatenate((self.values, other.values)),
-            max(self.width, other.width),
-        )
 
     def take(self, rows: Array) -> "Sparse":
         """The given rows, in that order."""

@@ -25,7 +25,6 @@ def test_rearranging(seed):
     rows, groups = rng.permutation(seed)[: seed // 2], rng.integers(NONE, 4, seed)
     assert (dense(sparse.transposed()) == full.T).all()
     assert (dense(sparse.take(rows)) == full[rows]).all()
-    assert (dense(sparse.above(sparse)) == np.vstack([full, full])).all()
     assert (dense(sparse.only(sparse.values > 500)) == full * (full > 500)).all()
     assert (dense(sparse.summed(groups, 4)) == (groups == np.arange(4)[:, None]) @ full).all()
 

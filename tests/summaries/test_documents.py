@@ -27,7 +27,7 @@ def test_plain_weights_give_the_cosines_of_scikit_learns_tf_idf():
 
 def test_columns_are_the_shared_stems_from_the_rarest_up():
     tfidf = read_documents(batch_of(planted(4, 30, chatter=40)), "salient").tfidf
-    holders = np.bincount(tfidf.columns)
+    holders = np.bincount(tfidf.indices)
     assert holders[0] == 2
     assert (np.diff(holders) >= 0).all()
 

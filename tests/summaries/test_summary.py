@@ -48,11 +48,12 @@ def test_one_post_copied_2000_times_is_no_topic():
 def test_each_post_has_its_theme_and_so_have_its_copies():
     texts = planted(4, 60, chatter=60)
     reordered = [" ".join(reversed(text.split())) for text in texts]
-    summary, themes = summarize_posts(job_of(["!", *texts, *texts, *reordered]), SummarySettings())
+    job = job_of(["!", *texts, *texts, *reordered])
+    summary, themes = summarize_posts(job, SummarySettings(noise="none"))
     originals, *copies = themes[1:].reshape(3, -1).tolist()
     assert themes[0] == -1 and copies == [originals, originals]
     sizes = Counter(originals)
-    assert sizes.pop(-1) >= summary.noise - 1 > 0
+    del sizes[-1]
     assert sizes == {place: topic.posts for place, topic in enumerate(summary.topics)}
     right = [
         theme >= 0 and topic_of(summary.topics[theme].terms[0]) == topic_of(text)
@@ -60,6 +61,18 @@ def test_each_post_has_its_theme_and_so_have_its_copies():
         if topic_of(text) is not None
     ]
     assert np.mean(right) > 0.9
+
+
+def test_noise_has_a_theme_if_it_holds_two_of_its_terms():
+    texts = planted(3, 150) + planted(1, 30, seed=1) + planted(0, 0, chatter=100)
+    summary, themes = summarize_posts(job_of(texts), SummarySettings(noise="row-sum", topics=3))
+    documents = read_documents(batch_of(texts), "salient")
+    noise = documents.posts[find_noise(documents.tfidf, "row-sum")]
+    for post in noise:
+        held = [len(set(texts[post].split()) & set(topic.terms)) for topic in summary.topics]
+        assert held[themes[post]] >= 2 if themes[post] >= 0 else max(held) < 2
+    assert 0 < (themes[noise] >= 0).sum() < len(noise)
+    assert sum(topic.posts for topic in summary.topics) <= len(texts) - len(noise)
 
 
 def test_the_sentence_is_the_post_that_holds_the_most_terms():

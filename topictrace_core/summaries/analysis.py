@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from scipy.sparse import csr_array
+
 from topictrace_core.jit import Array
-from topictrace_core.sparse import Sparse
 from topictrace_core.summaries.eigengap import find_clusters
 from topictrace_core.summaries.nmf import factorise, first_w
 from topictrace_core.summaries.settings import SummarySettings
@@ -16,7 +17,7 @@ class Analysis(NamedTuple):
     h: Array  # (posts, k)
 
 
-def analyse(posts: Sparse, settings: SummarySettings) -> Analysis:
+def analyse(posts: csr_array, settings: SummarySettings) -> Analysis:
     """`posts` has at least one row."""
     k, clusters, eigenvalues = find_clusters(posts, settings)
     w, h = factorise(posts, first_w(posts, clusters, k), settings.nmf)

@@ -1,20 +1,20 @@
 """How alike the posts of a clustering are, inside its clusters and between them."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topictrace_core.jit import Array
-from topictrace_core.sparse import Sparse
-from topictrace_core.summaries.products import sums_by
+from topictrace_core.summaries.matrices import rows_of, sums_by
 
 ALIKE = 0.45  # of the cosine inside two clusters: with this much between them, they are one topic
 
 
 class Cohesion:
-    def __init__(self, posts: Sparse, labels: Array) -> None:
+    def __init__(self, posts: csr_array, labels: Array) -> None:
         labels = labels.astype(np.int64)
         self._sizes = np.bincount(labels)
         sums = sums_by(posts, labels, len(self._sizes))
-        selves = np.bincount(labels[posts.rows], posts.values**2, len(self._sizes))
+        selves = np.bincount(labels[rows_of(posts)], posts.data**2, len(self._sizes))
         # For each two clusters, the cosines of all pairs of different posts, added up.
         self._cosines = sums @ sums.T - np.diag(selves)
 

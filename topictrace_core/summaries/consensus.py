@@ -1,12 +1,10 @@
 """The consensus matrix of several k-means runs, without its n × n entries."""
 
-from functools import cached_property
-
 import numpy as np
+from scipy.sparse import csr_array
 
-from topictrace_core.jit import Array, kernel
-from topictrace_core.sparse import Sparse
-from topictrace_core.summaries.products import sums_by, times
+from topictrace_core.jit import Array
+from topictrace_core.summaries.matrices import sums_by, with_values
 
 SEED_POOL = 192  # posts among which the final k-means looks for its first centres
 MAX_ITERATIONS = 30
@@ -30,43 +28,44 @@ class Consensus:
         self.labels = np.ascontiguousarray(labels[:, member])  # (runs, groups)
         self.clusters = np.ascontiguousarray(self.labels.T + (np.cumsum(ks) - ks))  # columns of Z
         self.width = int(ks.sum())
-
-    @cached_property
-    def indicators(self) -> Sparse:
-        """Z, with one row a group."""
-        sizes = np.full(len(self.sizes), self.runs)
-        return Sparse.of(sizes, self.clusters.ravel(), np.ones(self.clusters.size), self.width)
+        offsets = np.arange(len(self.sizes) + 1) * self.runs
+        ones = np.ones(self.clusters.size, np.float32)
+        self._z = csr_array((ones, self.clusters.ravel(), offsets), (len(self.sizes), self.width))
+        self._z_transposed = self._z.T.tocsr()
 
     def times(self, totals: Array) -> Array:
         """C x, one a group, given the sum of x over each group."""
-        by_cluster = np.bincount(self.clusters.ravel(), np.repeat(totals, self.runs), self.width)
-        return np.asarray(by_cluster[self.clusters].sum(axis=1))
+        return np.asarray(self._z @ (self._z_transposed @ totals.astype(np.float64)))
 
     def overlaps(self, weights: Array) -> Array:
         """Zᵀ diag(w) Z, given the sum of w over each group."""
-        overlaps = np.zeros((self.width, self.width))
-        _add_overlaps(self.clusters, weights.astype(np.float64), overlaps)
-        return overlaps
+        return np.asarray((self._z_transposed @ self._scaled(weights)).toarray())
 
     def kmeans(self, k: int) -> Array:
         """Each post's cluster under cosine k-means on the rows of C. There may be fewer than k.
 
         Rows i and j have the dot product zᵢᵀ (ZᵀZ) zⱼ, so a centre is a vector over clusters.
+        scikit-learn's k-means would add its import, which doubles a short run (see kmeans.py).
         """
-        z, metric = self.indicators, self.overlaps(self.sizes)
-        lengths = np.sqrt(_quadratic_forms(self.clusters, metric))
-        weighted = z.with_values(np.repeat(self.sizes / lengths, self.runs))
+        metric = self.overlaps(self.sizes)
+        squares = sum(metric[run[:, None], self.clusters].sum(axis=1) for run in self.clusters.T)
+        lengths = np.sqrt(squares)
+        weighted = self._scaled(self.sizes / lengths)
         centres = self._first_centres(k, metric, lengths)
         labels = np.full(len(self.sizes), -1)
         for _ in range(MAX_ITERATIONS):
             images = centres @ metric
             images /= np.sqrt((images * centres).sum(axis=1, keepdims=True))
-            labels, before = times(z, images.T).argmax(axis=1), labels
+            labels, before = (self._z @ images.T.astype(np.float32)).argmax(axis=1), labels
             if np.array_equal(labels, before):
                 break
             centres = sums_by(weighted, labels, len(centres))
             centres = centres[centres.any(axis=1)]
         return np.asarray((np.cumsum(np.bincount(labels) > 0) - 1)[labels][self.group_of])
+
+    def _scaled(self, weights: Array) -> csr_array:
+        """diag(w) Z"""
+        return with_values(self._z, weights.astype(np.float64).repeat(self.runs))
 
     def _first_centres(self, k: int, metric: Array, lengths: Array) -> Array:
         """Greedily, the posts of a sample that bring the rest of it closest to a centre.
@@ -84,21 +83,3 @@ class Consensus:
             chosen.append(gains.sum(axis=1).argmax())
             gains = np.maximum(gains - gains[chosen[-1]], 0)
         return rows[chosen]
-
-
-@kernel
-def _add_overlaps(clusters: Array, weights: Array, overlaps: Array) -> None:
-    for group in range(len(clusters)):
-        for a in clusters[group]:
-            for b in clusters[group]:
-                overlaps[a, b] += weights[group]
-
-
-@kernel
-def _quadratic_forms(clusters: Array, metric: Array) -> Array:
-    forms = np.zeros(len(clusters))
-    for group in range(len(clusters)):
-        for a in clusters[group]:
-            for b in clusters[group]:
-                forms[group] += metric[a, b]
-    return forms

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from Stemmer import Stemmer
 
 from topictrace_core.batch import Batch, TermKind
 from topictrace_core.jit import Array
 from topictrace_core.key_index import KeyIndex
-from topictrace_core.sparse import Sparse
+from topictrace_core.summaries.matrices import rows_of, with_values
 from topictrace_core.summaries.settings import Weighting
 
 COMMON_NOUN, OTHER_WORD = 0.7, 0.5  # salience, where names and hashtags have 1
@@ -22,15 +23,11 @@ _NAMING = (TermKind.NAME | TermKind.HASHTAG | TermKind.PART).value
 class Documents(NamedTuple):
     # Rows count as unit vectors: any length that is missing lies in words that no other post has,
     # which change no cosine and get no column. The rarest stems are in the lowest columns.
-    tfidf: Sparse
+    tfidf: csr_array
     keys: Array  # one a column: the stem's most used term
     posts: Array  # one a row: the position in the batch of the first post with those stems
     wordless: int  # posts that have no row, and are no copy of one
     firsts: Array  # one a post of the batch: the position of the first post with its stems
-
-    def without(self, noise: Array) -> "Documents":
-        kept = np.flatnonzero(~noise)
-        return self._replace(tfidf=self.tfidf.take(kept), posts=self.posts[kept])
 
 
 def read_documents(batch: Batch, weighting: Weighting) -> Documents:
@@ -39,15 +36,14 @@ def read_documents(batch: Batch, weighting: Weighting) -> Documents:
     uses = np.flatnonzero(_usable(batch, post_of))
     stem_of, keys = _stems(batch, uses, post_of[uses])
 
-    cells = np.sort(post_of[uses] * len(keys) + stem_of)
-    rows, columns = np.divmod(cells[np.diff(cells, prepend=-1) > 0], len(keys))
-    sizes = np.bincount(rows, minlength=len(batch))
-    holds = Sparse.of(sizes, columns, np.ones(len(columns)), len(keys))
+    cells = post_of[uses].astype(np.int32), stem_of.astype(np.int32)
+    holds = csr_array((np.ones(len(uses), np.bool_), cells), (len(batch), len(keys)))
+    sizes = np.diff(holds.indptr)
 
     firsts = _first_equal_rows(holds)
     distinct = np.flatnonzero((firsts == np.arange(len(batch))) & (sizes > 0))
     salience = _salience(stem_of, batch.kinds[uses]) if weighting == "salient" else None
-    tfidf, order = _weigh(holds.take(distinct), salience)
+    tfidf, order = _weigh(holds[distinct], salience)
     return Documents(tfidf, keys[order], distinct, int((sizes == 0).sum()), firsts)
 
 
@@ -85,12 +81,12 @@ def _stems(batch: Batch, uses: Array, post_of: Array) -> tuple[Array, Array]:
     return stem_of[term_of], vocabulary.keys[order[leads]]
 
 
-def _first_equal_rows(holds: Sparse) -> Array:
+def _first_equal_rows(holds: csr_array) -> Array:
     """For each row, the first with the same columns, by a 64-bit hash of them."""
-    salts = np.random.default_rng(0).integers(2**64, size=holds.width, dtype=np.uint64)
-    totals = np.zeros(len(holds.columns) + 1, np.uint64)
-    np.cumsum(salts[holds.columns], out=totals[1:])
-    hashes = np.diff(totals[holds.offsets])
+    salts = np.random.default_rng(0).integers(2**64, size=holds.shape[1], dtype=np.uint64)
+    totals = np.zeros(len(holds.indices) + 1, np.uint64)
+    np.cumsum(salts[holds.indices], out=totals[1:])
+    hashes = np.diff(totals[holds.indptr])
     _, firsts, equals = np.unique(hashes, return_index=True, return_inverse=True)
     return firsts[equals]
 
@@ -101,17 +97,19 @@ def _salience(stem_of: Array, kinds: Array) -> Array:
     return np.bincount(stem_of, np.where(kinds & _NAMING, 1, plain)) / np.bincount(stem_of)
 
 
-def _weigh(holds: Sparse, salience: Array | None) -> tuple[Sparse, Array]:
+def _weigh(holds: csr_array, salience: Array | None) -> tuple[csr_array, Array]:
     """The TF-IDF matrix, and the old number of each of its columns."""
-    frequencies = np.bincount(holds.columns, minlength=holds.width)
-    idf = np.log((1 + holds.height) / (1 + frequencies)) + 1
-    weights, rows = (idf if salience is None else idf * salience)[holds.columns], holds.rows
+    frequencies = np.bincount(holds.indices, minlength=holds.shape[1])
+    idf = np.log((1 + holds.shape[0]) / (1 + frequencies)) + 1
+    weights, rows = (idf if salience is None else idf * salience)[holds.indices], rows_of(holds)
     squares = np.bincount(rows, weights**2)
-    if salience is not None and holds.height:
+    if salience is not None and holds.shape[0]:
         # Otherwise posts of a word or two, such as "love you", make the tightest clusters of all.
         squares += PIVOT * squares.mean()
     weights /= np.sqrt(squares)[rows]
     order = np.argsort(frequencies, kind="stable")
-    if frequencies.max(initial=0) > 1 or holds.height > HANDFUL:
+    if frequencies.max(initial=0) > 1 or holds.shape[0] > HANDFUL:
         order = order[frequencies[order] > 1]
-    return holds.with_values(weights).transposed().take(order).transposed(), order
+    tfidf = with_values(holds, weights.astype(np.float32))[:, order]
+    tfidf.sort_indices()
+    return tfidf, order

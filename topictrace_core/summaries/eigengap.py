@@ -4,9 +4,9 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topictrace_core.jit import Array
-from topictrace_core.sparse import Sparse
 from topictrace_core.summaries.cohesion import Cohesion
 from topictrace_core.summaries.consensus import Consensus
 from topictrace_core.summaries.kmeans import POSTS_PER_CLUSTER, hartigan, usable_ks
@@ -22,26 +22,26 @@ SHARP = 0.6  # at a true gap, the number of runs that follow falls to this share
 IDLE = 0.25  # and more clusters gain little: their tightness grows as at most this power of k
 
 
-class Clusters(NamedTuple):
+class TopicCount(NamedTuple):
     k: int
     labels: Array  # one a post; there may be fewer than k different ones
     eigenvalues: Array
 
 
-def find_clusters(posts: Sparse, settings: SummarySettings) -> Clusters:
-    ks, asked = usable_ks(posts.height), min(settings.topics or 0, posts.height)
+def find_clusters(posts: csr_array, settings: SummarySettings) -> TopicCount:
+    ks, asked = usable_ks(posts.shape[0]), min(settings.topics or 0, posts.shape[0])
     if not ks:
-        return Clusters(asked or 1, np.zeros(posts.height, np.int64), np.empty(0))
+        return TopicCount(asked or 1, np.zeros(posts.shape[0], np.int64), np.empty(0))
     if not asked:
         return _widen_until_covered(posts, ks, settings.laplacian)
     while asked > ks[-1] and _may_double(ks, posts):
         ks = [2 * k for k in ks]
     consensus = Consensus(hartigan(posts, ks))
     eigenvalues = smallest_eigenvalues(consensus, settings.laplacian)
-    return Clusters(asked, consensus.kmeans(asked), eigenvalues)
+    return TopicCount(asked, consensus.kmeans(asked), eigenvalues)
 
 
-def _widen_until_covered(posts: Sparse, ks: list[int], form: Laplacian) -> Clusters:
+def _widen_until_covered(posts: csr_array, ks: list[int], form: Laplacian) -> TopicCount:
     """The range of k doubles until there is a true gap in its lower half."""
     runs: dict[int, Array] = {}
     while True:
@@ -52,20 +52,20 @@ def _widen_until_covered(posts: Sparse, ks: list[int], form: Laplacian) -> Clust
         eigenvalues, k, labels = _find_gap(posts, consensus, finest, form)
         if (labels is not None and 2 * k <= ks[-1]) or not _may_double(ks, posts):
             break
-        if 2 * ks[-1] * POSTS_PER_TOPIC > posts.height:
+        if 2 * ks[-1] * POSTS_PER_TOPIC > posts.shape[0]:
             coarser = Cohesion(posts, runs[ks[len(ks) // 2 - 1]])
             if finest.enclosed < CLEAR_CUT * coarser.enclosed:
                 break
         ks = [2 * k for k in ks]
-    return Clusters(k, consensus.kmeans(k) if labels is None else labels, eigenvalues)
+    return TopicCount(k, consensus.kmeans(k) if labels is None else labels, eigenvalues)
 
 
-def _may_double(ks: list[int], posts: Sparse) -> bool:
-    return 2 * ks[-1] <= min(LARGEST_K, posts.height // POSTS_PER_CLUSTER)
+def _may_double(ks: list[int], posts: csr_array) -> bool:
+    return 2 * ks[-1] <= min(LARGEST_K, posts.shape[0] // POSTS_PER_CLUSTER)
 
 
 def _find_gap(
-    posts: Sparse, consensus: Consensus, finest: Cohesion, form: Laplacian
+    posts: csr_array, consensus: Consensus, finest: Cohesion, form: Laplacian
 ) -> tuple[Array, int, Array | None]:
     """The eigenvalues and the number of topics; and if that is at a true gap, the clusters."""
     eigenvalues = smallest_eigenvalues(consensus, "normalised")

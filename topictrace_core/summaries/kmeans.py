@@ -2,14 +2,19 @@
 
 Rows count as unit vectors: any length that is missing lies in words that no other post has.
 The result is (runs, posts) uint8: each post's cluster in one run for each k.
+
+scikit-learn has only Lloyd's method. With it, a whole `summarize` run on 1,000 posts takes twice as
+long, mostly to import it (benchmarks/summaries.py, `--only libraries`).
 """
 
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topictrace_core.jit import Array, kernel
-from topictrace_core.sparse import NONE, Sparse, offsets_of
+from topictrace_core.sparse import NONE, offsets_of
+from topictrace_core.summaries.matrices import for_kernel
 
 PAPER_KS = range(2, 13)
 POSTS_PER_CLUSTER = 3  # no run is asked for smaller clusters than this, on average
@@ -21,7 +26,7 @@ def usable_ks(posts: int) -> list[int]:
     return [k for k in PAPER_KS if k * POSTS_PER_CLUSTER <= posts]
 
 
-def hartigan(posts: Sparse, ks: Sequence[int]) -> Array:
+def hartigan(posts: csr_array, ks: Sequence[int]) -> Array:
     """Moves each post to where it most improves the fit, until few move.
 
     Lloyd's method would leave a short post where it is, held by its own share of the centre.
@@ -29,7 +34,7 @@ def hartigan(posts: Sparse, ks: Sequence[int]) -> Array:
     return _kmeans(posts, ks, MAX_PASSES, itself=1)
 
 
-def macqueen(posts: Sparse, ks: Sequence[int]) -> Array:
+def macqueen(posts: csr_array, ks: Sequence[int]) -> Array:
     """One pass, in which each post joins the cluster that it has most in common with.
 
     A post that no topic pulls has other company in every run, which gives it away as noise.
@@ -38,20 +43,19 @@ def macqueen(posts: Sparse, ks: Sequence[int]) -> Array:
     return _kmeans(posts, ks, 1, itself=1e-6)  # only to break ties
 
 
-def _kmeans(posts: Sparse, ks: Sequence[int], passes: int, itself: float) -> Array:
+def _kmeans(posts: csr_array, ks: Sequence[int], passes: int, itself: float) -> Array:
     rng = np.random.default_rng(0)
     bounds = offsets_of(np.array(ks))  # the clusters of all runs lie side by side
-    founders = np.concatenate([rng.choice(posts.height, k, replace=False) for k in ks])
-    clusters = np.full((posts.height, len(ks)), NONE, np.int32)
+    founders = np.concatenate([rng.choice(posts.shape[0], k, replace=False) for k in ks])
+    clusters = np.full((posts.shape[0], len(ks)), NONE, np.int32)
     clusters[founders, np.arange(len(ks)).repeat(ks)] = np.arange(len(founders))
     width = -(-len(founders) // 8) * 8  # in whole vector registers
-    sums, squares = np.zeros((posts.width, width), np.float32), np.ones(width, np.float32)
-    first = posts.take(founders)
-    sums[first.columns, first.rows] = first.values
+    sums, squares = np.zeros((posts.shape[1], width), np.float32), np.ones(width, np.float32)
+    sums[:, : len(founders)] = posts[founders].toarray().T
 
-    order = rng.permutation(posts.height)
+    rows, order = for_kernel(posts), rng.permutation(posts.shape[0])
     for _ in range(passes):
-        moves = _move_posts(*posts[:3], order, np.float32(itself), bounds, clusters, sums, squares)
+        moves = _move_posts(*rows, order, np.float32(itself), bounds, clusters, sums, squares)
         if moves <= SETTLED * clusters.size:
             break
     return np.ascontiguousarray((clusters - bounds[:-1]).T, np.uint8)

@@ -1,18 +1,23 @@
-"""How similar each post is to its c-th nearest neighbour, exactly, from an inverted index."""
+"""How similar each post is to its c-th nearest neighbour, exactly, from an inverted index.
+
+SciPy's sparse product cannot stop at the c-th neighbour. With it, a whole `summarize` run on 60,000
+posts takes three times as long (benchmarks/summaries.py, `--only libraries`).
+"""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topictrace_core.jit import Array, kernel
-from topictrace_core.sparse import Sparse
+from topictrace_core.summaries.matrices import for_kernel
 
 
 class CosineNeighbours:
     """Rows count as unit vectors. The search is quickest if rarer words have lower columns."""
 
-    def __init__(self, posts: Sparse, c: int) -> None:
-        self._arrays = (*posts[:3], *posts.transposed()[:3])
+    def __init__(self, posts: csr_array, c: int) -> None:
+        self._arrays = (*for_kernel(posts), *for_kernel(posts.T.tocsr()))
         self._others = c - 1  # a post is its own first neighbour, as in DBSCAN
-        self._height = posts.height
+        self._height = posts.shape[0]
 
     def similarities(self, queries: Array) -> Array:
         """The cosine between each of the given posts and its c-th neighbour."""

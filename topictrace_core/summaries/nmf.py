@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topictrace_core.jit import Array
-from topictrace_core.sparse import Sparse
-from topictrace_core.summaries.products import sums_by, times
+from topictrace_core.summaries.matrices import sums_by
 from topictrace_core.summaries.settings import Algorithm
 
 SPARSITY = 0.5  # ACLS's λ, for both factors
@@ -20,20 +20,20 @@ SETTLED = 0.02  # the relative change in W at which to stop
 ITERATIONS: dict[Algorithm, int] = {"acls": 30, "als": 30, "multiplicative": 100}
 
 
-def first_w(posts: Sparse, clusters: Array, k: int) -> Array:
+def first_w(posts: csr_array, clusters: Array, k: int) -> Array:
     """The clusters' centres, and where they are too few, single posts spread over the rest."""
     labels, found = clusters.copy(), clusters.max() + 1
-    labels[np.linspace(0, posts.height - 1, k - found).astype(np.int64)] = np.arange(found, k)
+    labels[np.linspace(0, posts.shape[0] - 1, k - found).astype(np.int64)] = np.arange(found, k)
     centres = sums_by(posts, labels, k)
     return np.asarray((centres / (np.linalg.norm(centres, axis=1, keepdims=True) + TINY)).T)
 
 
-def factorise(posts: Sparse, w: Array, algorithm: Algorithm) -> tuple[Array, Array]:
+def factorise(posts: csr_array, w: Array, algorithm: Algorithm) -> tuple[Array, Array]:
     """W and Hᵀ, from Aᵀ and a first W. The columns of W have length 1, or are zero."""
     update = _UPDATES[algorithm]
-    terms = posts.transposed()
-    w = w.astype(np.float32)
-    h = np.ones((posts.height, w.shape[1]), np.float32)  # only multiplicative updates read it
+    terms = posts.T.tocsr()
+    w = np.ascontiguousarray(w, np.float32)
+    h = np.ones((posts.shape[0], w.shape[1]), np.float32)  # only multiplicative updates read it
     if algorithm == "multiplicative":
         w += w.mean() / 10  # these updates never move an entry away from zero
     for _ in range(ITERATIONS[algorithm]):
@@ -46,21 +46,21 @@ def factorise(posts: Sparse, w: Array, algorithm: Algorithm) -> tuple[Array, Arr
     return w / (lengths + TINY), h * lengths
 
 
-def _least_squares(a: Sparse, fixed: Array, _: Array, penalty: float) -> Array:
+def _least_squares(a: csr_array, fixed: Array, _: Array, penalty: float) -> Array:
     """Solve (FᵀF + λI) Xᵀ = FᵀAᵀ and clip at zero."""
     gram = (fixed.T @ fixed).astype(np.float64)
     # Plain ALS still needs a trace of λ, for when a topic dies or two coincide.
     gram.flat[:: len(gram) + 1] += penalty + 1e-6 * gram.diagonal() + TINY
-    solved = times(a, fixed) @ np.linalg.inv(gram).astype(np.float32)
+    solved = a @ fixed @ np.linalg.inv(gram).astype(np.float32)
     return np.asarray(np.maximum(solved, 0, out=solved))
 
 
-def _multiplicative(a: Sparse, fixed: Array, old: Array) -> Array:
-    new = old * times(a, fixed) / (old @ (fixed.T @ fixed) + TINY)
+def _multiplicative(a: csr_array, fixed: Array, old: Array) -> Array:
+    new = old * (a @ fixed) / (old @ (fixed.T @ fixed) + TINY)
     return np.asarray(np.maximum(new, TINY))  # subnormal numbers are slow
 
 
-_UPDATES: dict[Algorithm, Callable[[Sparse, Array, Array], Array]] = {
+_UPDATES: dict[Algorithm, Callable[[csr_array, Array, Array], Array]] = {
     "acls": partial(_least_squares, penalty=SPARSITY),
     "als": partial(_least_squares, penalty=0.0),
     "multiplicative": _multiplicative,

@@ -1,11 +1,15 @@
-"""The paper's four ways to mark posts that lie outside or between the clusters."""
+"""The paper's four ways to mark posts that lie outside or between the clusters.
+
+No DBSCAN is run. The paper asks it only which posts are core points, and a post is one exactly if
+its c-th neighbour is within ε.
+"""
 
 from math import log
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from topictrace_core.jit import Array, kernel
-from topictrace_core.sparse import Sparse
 from topictrace_core.summaries.consensus import Consensus
 from topictrace_core.summaries.kmeans import PAPER_KS, macqueen, usable_ks
 from topictrace_core.summaries.neighbours import CosineNeighbours
@@ -17,17 +21,17 @@ PROBES = 400  # posts whose neighbours set the range of ε under cosine distance
 FARTHEST = 0.999  # the largest cosine ε: posts with no word in common are never neighbours
 
 
-def find_noise(posts: Sparse, remover: Remover) -> Array:
+def find_noise(posts: csr_array, remover: Remover) -> Array:
     """Whether each post is noise. With too few posts for every run of k-means, none is."""
-    if not posts.width:  # no two have a word in common
-        return np.ones(posts.height, np.bool_)
-    if remover == "none" or len(usable_ks(posts.height)) < len(PAPER_KS):
-        return np.zeros(posts.height, np.bool_)
+    if not posts.shape[1]:  # no two have a word in common
+        return np.ones(posts.shape[0], np.bool_)
+    if remover == "none" or len(usable_ks(posts.shape[0])) < len(PAPER_KS):
+        return np.zeros(posts.shape[0], np.bool_)
     return mark_noise(posts, Consensus(macqueen(posts, PAPER_KS)), remover)
 
 
-def mark_noise(posts: Sparse, consensus: Consensus, remover: Remover) -> Array:
-    c = min_points(posts.height)
+def mark_noise(posts: csr_array, consensus: Consensus, remover: Remover) -> Array:
+    c = min_points(posts.shape[0])
     votes = []
     if remover in ("vote", "cosine-dbscan"):
         votes.append(_sparse_by_cosine(posts, c))
@@ -39,7 +43,7 @@ def mark_noise(posts: Sparse, consensus: Consensus, remover: Remover) -> Array:
             votes.append(sums < sums.mean())
         if remover != "row-sum":
             votes.append(distances > _deciding(radii(distances)))
-    return np.asarray(2 * sum(votes, np.zeros(posts.height, np.int64)) > len(votes))
+    return np.asarray(2 * sum(votes, np.zeros(posts.shape[0], np.int64)) > len(votes))
 
 
 def min_points(posts: int) -> int:
@@ -62,15 +66,19 @@ def _deciding(radii: Array) -> float:
     return float(radii[len(radii) // 2])
 
 
-def _sparse_by_cosine(posts: Sparse, c: int) -> Array:
+def _sparse_by_cosine(posts: csr_array, c: int) -> Array:
     neighbours = CosineNeighbours(posts, c)
-    distances = 1 - neighbours.similarities(probes(posts.height))
+    distances = 1 - neighbours.similarities(probes(posts.shape[0]))
     return ~neighbours.reach(1 - min(_deciding(radii(distances)), FARTHEST))
 
 
 @kernel
 def _scan_rows(labels: Array, sizes: Array, dropped: int, c: int) -> tuple[Array, Array]:
-    """For each group's row of C: the sum of the entries above `dropped`, and the c-th largest."""
+    """For each group's row of C: the sum of the entries above `dropped`, and the c-th largest.
+
+    With NumPy's dense products instead, a whole `summarize` run on 60,000 posts takes twice as long
+    (benchmarks/summaries.py, `--only libraries`).
+    """
     runs, groups = labels.shape
     sums = np.empty(groups, np.int64)
     agreed = np.empty(groups, np.int64)

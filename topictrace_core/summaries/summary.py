@@ -31,7 +31,8 @@ def summarize(job: SummaryJob, settings: SummarySettings) -> Summary:
 def summarize_posts(job: SummaryJob, settings: SummarySettings) -> tuple[Summary, Array]:
     """The summary, and for each post of the job its theme's place in `Summary.topics`, or NONE.
 
-    A post with the text or the stems of an earlier one has that one's theme.
+    A post with the text or the stems of an earlier one has that one's theme. Noise has one only
+    if it holds two of a theme's terms, and even then is not counted in the theme's `posts`.
     """
     text_of = KeyIndex().add(job.batch.fingerprints)
     job = job.capped(len(job.batch))  # the first post of each text, in the same order
@@ -55,11 +56,10 @@ def summarize_posts(job: SummaryJob, settings: SummarySettings) -> tuple[Summary
         group=job.group,
     )
     if not noise.all():
-        documents = documents.without(noise)
         with _turn, _blas.limit(limits=1, user_api="blas"):
-            analysis = analyse(documents.tfidf, settings)
+            analysis = analyse(documents.tfidf[~noise], settings)
         summary.k = analysis.w.shape[1]
         summary.eigenvalues = analysis.eigenvalues.round(6).tolist()
-        described = describe(job, documents, analysis, settings.terms)
+        described = describe(job, documents, noise, analysis, settings.terms)
         summary.topics, themes[documents.posts], summary.clusters = described
     return summary, themes[documents.firsts[text_of]]
