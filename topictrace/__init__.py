@@ -8,9 +8,18 @@ from typing import TYPE_CHECKING
 from topictrace_core.errors import TopictraceError
 
 if TYPE_CHECKING:
-    from topictrace.api import Records, Result, load, summarize, trace, transitions
+    from topictrace.api import Records, Result, Themes, load, summarize, trace, transitions
 
-__all__ = ["Records", "Result", "TopictraceError", "load", "summarize", "trace", "transitions"]
+__all__ = [
+    "Records",
+    "Result",
+    "Themes",
+    "TopictraceError",
+    "load",
+    "summarize",
+    "trace",
+    "transitions",
+]
 
 if not TYPE_CHECKING:
 

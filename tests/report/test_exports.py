@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from matplotlib.image import imread
+from msgspec.structs import replace
 
 from tests.report.runs import alert, harbour, output, save, topic
 from topictrace.report import export_csv, write_figure
@@ -31,6 +32,42 @@ def test_the_figure_has_the_main_stories_and_says_of_how_many(tmp_path):
         "Fog",
     ]
     assert any(text.startswith("3 of 24 stories") for text in shown)
+
+
+def test_the_figure_counts_each_lane_and_has_a_scale(tmp_path):
+    windows = [output(0, [topic(0, "fog", 1234)]), output(1, [topic(1, "fog", 66)])]
+    shown = texts(write_figure(save(tmp_path, windows), tmp_path / "chart.svg"))
+    assert {"Posts", "1,300", "Peak", "1,234", "Posts in a window of 1h", "1,000", "200"} <= {
+        *shown
+    }
+
+
+def test_headlines_are_shown_until_their_post_is_deleted(tmp_path):
+    stories = [
+        topic(0, name, 9, headline=f"{name} at the pier", headline_from=["x", f"by {name}"])
+        for name in ("fog", "oil")
+    ]
+    alerts = [
+        replace(alert(0, s), headline=s.headline, headline_from=s.headline_from) for s in stories
+    ]
+    save(tmp_path, [output(0, stories, alerts=alerts), Output(deleted=["by oil"])])
+    for table in map(rows, export_csv(tmp_path, tmp_path)):
+        assert [row["headline"] for row in table] == ["fog at the pier", "Oil"]
+    shown = texts(write_figure(tmp_path, tmp_path / "chart.svg"))
+    assert {"fog at the pier", "Fog", "Oil"} <= {*shown} and "oil at the pier" not in shown
+
+
+def test_lanes_can_be_chosen_and_renamed(tmp_path):
+    def names(**options):
+        shown = texts(write_figure(tmp_path, tmp_path / "chart.svg", **options))
+        return {*shown} & {"Fog", "Oil", "Ferry", "Aside20", "Mist", "Spill"}
+
+    save(tmp_path, harbour())
+    assert names(stories=3, labels={"fog": "Mist", "Oil": "Spill"}) == {"Mist", "Spill", "Ferry"}
+    assert names(stories=["Aside20", "fog"]) == {"Aside20", "Fog"}
+    for options in ({"labels": {"smog": "Mist"}}, {"stories": ["smog"]}):
+        with pytest.raises(TopictraceError, match=r"No story has .*'smog'"):
+            names(**options)
 
 
 def test_a_crisp_figure_leaves_out_what_is_only_fuzzy(tmp_path):
@@ -83,8 +120,8 @@ def test_a_figure_that_cannot_be_drawn(tmp_path, outputs, name, cause):
 
 def test_csv_has_a_row_for_each_record_and_no_deleted_post(tmp_path):
     save(tmp_path, [*harbour(), Output(deleted=["oil@4"])])
-    topics, alerts = map(rows, export_csv(tmp_path, tmp_path / "tables"))
-    assert len(topics) == 41
+    topics, alerts, stories = map(rows, export_csv(tmp_path, tmp_path / "tables"))
+    assert (len(topics), len(stories)) == (41, 24)
     assert (topics[0]["posts"], topics[0]["terms"]) == ("100", "ferry, ferryside, ferry0")
     assert [(row["type"], row["example_text"]) for row in alerts] == [
         ("emerge", "News of ferry, hour 0"),
@@ -97,7 +134,8 @@ def test_a_formula_stays_text(tmp_path, text):
     story = topic(0, "odd", 9, text=text, label=text, terms=[text, "b"])
     save(tmp_path, [output(0, [story], alerts=[alert(0, story)])])
     for (row,) in map(rows, export_csv(tmp_path, tmp_path)):
-        assert row["example_text"] == row["label"] == f"'{text}"
+        assert row.get("example_text", row["label"]) == row["label"] == f"'{text}"
+        assert row["headline"] == f"'{text}"
         assert row["terms"] == f"'{text}, b"
 
 

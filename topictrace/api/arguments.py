@@ -1,20 +1,19 @@
-"""A call's arguments as the sources and settings that the command line would have."""
+"""A call's arguments as the input and the settings that the command line would have."""
 
 import logging
-import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from glob import glob
-from itertools import chain, islice
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
+from topictrace.api.records import Alignment
+from topictrace.api.sources import Posts, alignment_of, sources_of
 from topictrace.configure import settings_from
 from topictrace.settings import RunSettings
-from topictrace_connectors.files import Backlog, Source, read_posts
+from topictrace.tables.inputs import InputRows, Row
+from topictrace_connectors.files import Backlog, read_posts
 from topictrace_core.errors import TopictraceError
 
-Posts = str | os.PathLike[str] | Iterable[Any]
 log = logging.getLogger(__name__)
 
 
@@ -28,64 +27,60 @@ class Fields(TypedDict, total=False):
     time_format: str
     timezone: str
     encoding: str
+    separator: str
     lang: str | Sequence[str]
     match: str | Sequence[str]
 
 
-def settings_of(fields: Mapping[str, Any], **values: Any) -> RunSettings:
+class Input(NamedTuple):
+    backlog: Backlog
+    rows: list[Row]
+    alignment: Alignment
+    files: tuple[str, ...]
+
+
+def settings_of(
+    fields: Mapping[str, Any],
+    *,
+    method: Mapping[str, Any] | None = None,
+    resolution: float | None = None,
+    stop_words: str | Iterable[str] | None = None,
+    **values: Any,
+) -> RunSettings:
     for name in fields:
         if name not in (*Fields.__optional_keys__, "group_by"):
             raise TypeError(f"unexpected keyword argument {name!r}")
-    given = {name: value for name, value in fields.items() if value is not None}
-    return settings_from(
-        {name: v for name, v in values.items() if v is not None} | {"input": given}
-    )
+    if not isinstance(stop_words, str | None):
+        stop_words = sorted(map(str, stop_words))  # a set has no order of its own
+    method = {**(method or {}), **_given({"resolution": resolution, "stop_words": stop_words})}
+    return settings_from(_given(values) | {"method": method, "input": _given(fields)})
 
 
-def read(posts: Posts, settings: RunSettings) -> Backlog:
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def read(posts: Posts, settings: RunSettings, *, needs_times: bool = True) -> Input:
+    sources = sources_of(posts, needs_times=needs_times)
+    files = tuple(str(source) for source in sources if isinstance(source, Path))
+    heard = InputRows(one_a_record=hasattr(posts, "iloc") and not files)
     try:
-        backlog = read_posts(_sources(posts), settings.input)
+        backlog = read_posts(sources, settings.input, needs_times=needs_times, on_page=heard)
     except TopictraceError as error:
         raise TopictraceError(_with_keywords(str(error))) from None
     if rejected := backlog.counts.rejected:
         first = next(backlog.chunks(size=1)).rejected[0]
         place, reason = f"{first.origin.file}, line {first.origin.line}", first.reason
         log.warning("Rejected %d, the first at %s: %s", rejected, place, _with_keywords(reason))
-    return backlog
-
-
-def _sources(posts: Posts) -> list[Source]:
-    if isinstance(posts, str | os.PathLike):
-        if "://" in str(posts):
-            raise TopictraceError("The API reads files, not addresses; for Kafka, use the command.")
-        return ["-"] if posts == "-" else _files(posts)
-    if isinstance(posts, Mapping):
-        return [[posts]]
-    if hasattr(posts, "columns"):
-        return [posts]
-    remaining: Iterator[Any] = iter(posts)
-    first = list(islice(remaining, 1))
-    if first and _is_path(first[0]):
-        return [file for path in chain(first, remaining) for file in _files(path)]
-    return [chain(first, remaining)]
-
-
-def _files(path: str | os.PathLike[str]) -> list[Source]:
-    """What a shell would make of `~` and `*`."""
-    name = str(Path(path).expanduser())
-    matches = [] if os.path.lexists(name) else sorted(glob(name))  # noqa: PTH207
-    return [Path(match) for match in matches or [name]]
-
-
-def _is_path(item: object) -> bool:
-    is_name = isinstance(item, str) and bool(re.search(r"\.\w+$", item) or os.path.lexists(item))
-    return is_name or isinstance(item, os.PathLike)
+    rows = heard.in_order()
+    return Input(backlog, rows, Alignment() if files else alignment_of(posts, rows), files)
 
 
 def _with_keywords(message: str) -> str:
     """Readers name the flag that would help, and here it is a keyword."""
     for name in (*Fields.__optional_keys__, "group_by"):
         flag = "--" + name.replace("_", "-")
-        message = re.sub(rf"{flag} (day-first|excel|cp1252|utf-16)", rf"{name}='\1'", message)
+        values = "day-first|excel|cp1252|utf-16(?:-[lb]e)?"
+        message = re.sub(rf"{flag} ({values})", rf"{name}='\1'", message)
         message = message.replace(flag, f"{name}=")
     return message

@@ -5,6 +5,7 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -120,6 +121,8 @@ def _report(arguments: Namespace) -> None:
     if arguments.csv is not None:
         written += export_csv(folder, arguments.csv or folder)
     show([[f"Wrote {path}"] for path in written or [write_report(folder)]])
+    if arguments.csv is not None and not any(Path(folder).glob("assignments*.jsonl")):
+        show([[("A run with --assignments also gives posts.csv, with each post's story.", "dim")]])
 
 
 def _replay(arguments: Namespace) -> None:

@@ -1,29 +1,28 @@
 """Draws a view's progression chart with Matplotlib, which needs no browser."""
 
-import logging
 import unicodedata
-import warnings
+from bisect import bisect
 from datetime import UTC, datetime
-from itertools import pairwise
-from pathlib import Path
-from typing import Any
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from topictrace.report.fonts import fonts_for
 from topictrace.report.legend import STRENGTHS, TYPES
+from topictrace.report.picture import Picture
 from topictrace.report.text import clipped
-from topictrace.report.view import StoryView, Transition, View
+from topictrace.report.view import Transition, View
 from topictrace.report.volume import Span, milliseconds
+from topictrace_connectors.options import format_duration
 
 WIDTH = 12  # inches
-LANE = 0.3
-TICKS = 12
+LANE = 0.36
+NAME_WIDTH = 64  # letters, of which an ideograph takes two
+TICKS = 9
 TICK_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080, 40320)
 DAY = 86_400  # seconds
 QUIET = "#5c6470"
@@ -37,40 +36,40 @@ ALERT: dict[str, Any] = {
     "ls": "",
 }
 NOTE: dict[str, Any] = {"ha": "center", "va": "center", "color": QUIET, "fontsize": 7}
+BAND: dict[str, Any] = {"fc": "#c5dbee", "ec": "#8fb4d6", "lw": 0.5}
 DASHES = (0, (2, 1))
-
-log = logging.getLogger(__name__)
 
 _STEPS = np.linspace(0, 1, 9)
 _EASED = _STEPS**2 * (3 - 2 * _STEPS)
 
 
-def save_chart(view: View, path: Path, most: int, crisp: bool) -> None:
-    fonts, missing = fonts_for("".join(map(_name, view.stories[:most])))
-    if missing and path.suffix.lower() != ".svg":
-        lacking = " ".join(sorted(missing)[:10])
-        log.warning("No installed font has %s, so %s shows boxes. An SVG would not.", lacking, path)
-    style: Any = {
-        "font.family": [*fonts, "sans-serif"],
-        "font.size": 9,
-        "text.parse_math": False,  # "$5 and $6" is text
-        "svg.fonttype": "none",  # text stays text, in the viewer's fonts for every script
-        "svg.hashsalt": "topictrace",
-    }
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        _Chart(view, most, crisp).figure.savefig(path, dpi=200)
+class Name(NamedTuple):
+    title: str
+    terms: str  # in smaller letters below it
+
+
+def draw_chart(view: View, names: list[Name], crisp: bool) -> Figure:
+    """`names` are those of the view's first stories, each of which gets a lane."""
+    names = [Name(*map(_shown, name)) for name in names]
+    size = WIDTH, LANE * len(names) + 2.3
+    figure = Picture(size, "".join(chain(*names)))
+    with figure.styled():
+        _Chart(figure, view, names, crisp)
+    return figure
 
 
 class _Chart:
-    def __init__(self, view: View, most: int, crisp: bool) -> None:
-        self.view = view
+    def __init__(self, figure: Figure, view: View, names: list[Name], crisp: bool) -> None:
+        self.figure, self.view = figure, view
         self.knots = np.array(view.axis, float).T
-        shown = sorted(range(len(view.stories))[:most], key=lambda at: view.stories[at].lane)
+        shown = sorted(range(len(names)), key=lambda at: view.stories[at].lane)
         self.lanes = {story: lane for lane, story in enumerate(shown)}
-        self.figure = Figure((WIDTH, LANE * len(shown) + 1.9), layout="constrained")
-        self.axes: Axes = self.figure.subplots()
+        self.stories = [view.stories[story] for story in shown]
+        self.peak = max(story.peak[1] for story in self.stories) or 1
+        self.axes: Axes = figure.subplots()
         self._draw_lanes()
+        self._draw_names([names[story] for story in shown])
+        self._draw_counts()
         self._draw_transitions(crisp)
         self._draw_time()
         self._draw_legend(crisp)
@@ -78,29 +77,62 @@ class _Chart:
     def _place(self, windows: Any) -> Any:
         return np.interp(windows, *self.knots)
 
+    def _half_width(self, posts: Any) -> Any:
+        return 0.47 * np.sqrt(posts / self.peak)
+
     def _draw_lanes(self) -> None:
         axes = self.axes
-        stories = [self.view.stories[story] for story in self.lanes]
-        peak = max(story.peak[1] for story in stories) or 1
-        for lane, story in enumerate(stories):
+        for lane, story in enumerate(self.stories):
             axes.axhline(lane + 0.5, color="#ecebe6", lw=0.5, zorder=0)
             for windows, posts in _outlines(story.volume):
-                x, half = _eased(self._place(windows), 0.47 * np.sqrt(posts / peak))
-                axes.fill_between(x, lane - half, lane + half, fc="#c5dbee", ec="#8fb4d6", lw=0.5)
+                x, half = _eased(self._place(windows), self._half_width(posts))
+                axes.fill_between(x, lane - half, lane + half, **BAND)
             alerts = [a for a in self.view.alerts if story.id in a.topics]
             starts = np.array([milliseconds(a.window_start) / self.view.window for a in alerts])
             axes.plot(self._place(starts + 0.5), [lane - 0.3] * len(alerts), zorder=4, **ALERT)
-        most = max((posts / (end - start) for start, end, posts in self.view.totals), default=1)
         for windows, posts in _outlines(self.view.totals):
-            x, height = _eased(self._place(windows), 1.3 * posts / most)
+            x, height = _eased(self._place(windows), 1.3 * posts / self._busiest())
             axes.fill_between(x, -0.8, -0.8 - height, fc="#e3e1da", ec="#a9a69c", lw=0.5)
-        names = map(_name, stories)
-        axes.set_yticks(
-            [-1.2, *range(len(stories))], ["All posts" if self.view.totals else "", *names]
-        )
-        axes.set_ylim(len(stories) - 0.5, -2.2)
+        axes.set_ylim(len(self.stories) + 0.7, -2.2)
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
+
+    def _busiest(self) -> float:
+        return max((posts / (end - start) for start, end, posts in self.view.totals), default=1)
+
+    def _draw_names(self, names: list[Name]) -> None:
+        places = [lane - 0.17 * bool(name.terms) for lane, name in enumerate(names)]
+        titles = [name.title for name in names]
+        self.axes.set_yticks([-1.2, *places], ["All posts" if self.view.totals else "", *titles])
+        for lane, name in enumerate(names):
+            self._beside(lane + 0.25, name.terms, -4, fontsize=7)
+
+    def _draw_counts(self) -> None:
+        """Each lane's numbers at its right, and below the lanes the scale of their thickness."""
+        rows = {-2.0: ("Posts", "Peak")}
+        rows |= {at: (f"{s.posts:,}", f"{s.peak[1]:,}") for at, s in enumerate(self.stories)}
+        if totals := self.view.totals:
+            rows[-1.2] = f"{sum(posts for _, _, posts in totals):,}", f"{self._busiest():,.0f}"
+        for place, (posts, peak) in rows.items():
+            self._beside(place, posts, 45)
+            self._beside(place, peak, 85)
+        lane, unit = len(self.stories) + 0.15, self.knots[1, -1] / 100
+        self._beside(lane, f"Posts in a window of {self._window()}", -4)
+        style: dict[str, Any] = NOTE | {"ha": "left"}
+        for at, count in enumerate(_round_counts(self.peak)):
+            left, half = 9 * at * unit, self._half_width(count)
+            self.axes.fill_between([left, left + 2 * unit], lane - half, lane + half, **BAND)
+            self.axes.text(left + 2.7 * unit, lane, f"{count:,}", **style)
+
+    def _window(self) -> str:
+        asked = self.view.run.settings.get("window")  # "1mo" has no one length
+        return asked if isinstance(asked, str) else format_duration(self.view.window)
+
+    def _beside(self, lane: float, text: str, points: float, fontsize: float = 8) -> None:
+        """Text that ends some points to the left of the lanes, or if positive to their right."""
+        style: dict[str, Any] = NOTE | {"ha": "right", "fontsize": fontsize}
+        units = ("axes fraction", "data"), "offset points"
+        self.axes.annotate(text, (int(points > 0), lane), (points, 0), *units, **style)
 
     def _draw_transitions(self, crisp: bool) -> None:
         for strength, (width, alpha) in STRENGTHS.items():
@@ -234,7 +266,17 @@ def _length(seconds: float) -> str:
     return f"{seconds / size:.0f} {unit}"
 
 
-def _name(story: StoryView) -> str:
-    """A lane's name, without control characters, which XML does not allow."""
-    label = f"{story.group}: {story.label}" if story.group else story.label
-    return clipped("".join(c for c in label if unicodedata.category(c) not in ("Cc", "Cn")), 44)
+def _round_counts(most: int) -> list[int]:
+    """
+    >>> _round_counts(293), _round_counts(3)
+    ([2, 10, 50, 200], [2])
+    """
+    rounded = [n * 10**power for power in range(len(str(most))) for n in (1, 2, 5)]
+    return [n for n in rounded if n <= most][::-2][:4][::-1]
+
+
+def _shown(text: str) -> str:
+    """On one line, and without control characters, which XML does not allow."""
+    kept = [c for c in " ".join(text.split()) if unicodedata.category(c) not in ("Cc", "Cn")]
+    widths = accumulate(1 + (unicodedata.east_asian_width(c) in "WF") for c in kept)
+    return clipped("".join(kept), max(1, bisect([*widths], NAME_WIDTH)))

@@ -1,14 +1,25 @@
-"""Topics and alerts as CSV files that a spreadsheet opens safely."""
+"""A run's tables as CSV files."""
 
-import csv
-import re
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from topictrace.report.text import readable
-from topictrace_connectors.disk import writing_to
+from topictrace.tables.sheets import holds_other_data, write_sheet
+from topictrace.tables.stories import StoryRow, headline_of, story_rows
 from topictrace_connectors.folder import read_records, read_run
 from topictrace_core.output import surviving
-from topictrace_core.records import Example
+from topictrace_core.records import Alert, Topic
+
+if TYPE_CHECKING:
+    from topictrace.api import Result
 
 _POST = ["example_text", "example_author", "example_created_at", "example_url", "example_id"]
 _WINDOW = ["window_start", "window_end", "group"]
@@ -20,41 +31,52 @@ _FIELDS = {
     ],
 }  # fmt: skip
 
-# What a spreadsheet would run as a formula, full-width forms included.
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-# What would act on a terminal that shows the file.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+log = logging.getLogger(__name__)
 
 
-def export_csv(folder: str | Path, to: str | Path) -> list[Path]:
-    """Write topics.csv and alerts.csv into the folder `to`: a row a record, with an example."""
-    read_run(folder)  # refuses a folder that is no run's
-    deleted = set(read_records(folder, "deleted"))
-    paths = [Path(to, f"{kind}.csv") for kind in _FIELDS]
-    for path, (kind, fields) in zip(paths, _FIELDS.items(), strict=True):
-        with writing_to(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Excel reads UTF-8 only after a byte-order mark.
-            with path.open("w", encoding="utf-8-sig", newline="") as file:
-                writer = csv.writer(file)
-                writer.writerow(fields + _POST)
-                for record in read_records(folder, kind):
-                    example = next(iter(surviving(record.examples, deleted)), None)
-                    values = [getattr(record, field) for field in fields] + _post(example)
-                    writer.writerow(map(_cell, values))
+def export_csv(folder: "str | os.PathLike[str] | Result", to: str | Path) -> list[Path]:
+    """Write topics.csv, alerts.csv, stories.csv and posts.csv of a run into the folder `to`.
+
+    The run is its output folder, or a result. One without assignments has no posts.csv.
+    """
+    from topictrace.tables.posts import PostRow, saved_post_rows
+
+    records: Callable[[str], Iterable[Any]]
+    if isinstance(folder, str | os.PathLike):
+        run = read_run(Path(folder))  # refuses a folder that is no run's
+        records = partial(read_records, Path(folder))
+    else:
+        records = partial(getattr, folder)
+    to, deleted = Path(to).expanduser(), set(records("deleted"))
+    paths = [
+        write_sheet(
+            to / f"{kind}.csv",
+            [*fields, *_POST, "headline"],
+            (_values(record, fields, deleted) for record in records(kind)),
+        )
+        for kind, fields in _FIELDS.items()
+    ]
+    stories = story_rows(records("topics"), records("alerts"), deleted)
+    paths += _write_table(to / "stories.csv", StoryRow, stories)
+    if not isinstance(folder, str | os.PathLike):
+        posts: Iterable[PostRow] = folder.posts if folder.assignments else ()
+    else:
+        labels = {story.topic: story.label for story in stories}
+        posts = saved_post_rows(run, partial(records, "assignments"), labels)
+    if any(islice(records("assignments"), 1)):
+        paths += _write_table(to / "posts.csv", PostRow, posts)
     return paths
 
 
-def _post(example: Example | None) -> list[str]:
-    if example is None:
-        return [""] * len(_POST)
-    return [readable(example.text), example.author, example.created_at, example.url, example.id]
+def _write_table(path: Path, kind: type[Struct], rows: Iterable[Struct]) -> Iterator[Path]:
+    if holds_other_data(path, kind.__struct_fields__):  # posts.csv may well be the run's input
+        log.warning("%s holds other data and is left as it is; export to another folder.", path)
+    else:
+        yield write_sheet(path, kind.__struct_fields__, map(astuple, rows))
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, list):
-        value = ", ".join(value)
-    if not isinstance(value, str):
-        return value
-    text = _CONTROLS.sub(" ", value)
-    return f"'{text}" if _FORMULA.match(text) else text
+def _values(record: Topic | Alert, fields: list[str], deleted: set[str]) -> list[object]:
+    post = [""] * len(_POST)
+    for example in surviving(record.examples, deleted)[:1]:
+        post = [readable(example.text), example.author, example.created_at, example.url, example.id]
+    return [*(getattr(record, field) for field in fields), *post, headline_of(record, deleted)]
