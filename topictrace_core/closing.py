@@ -16,7 +16,7 @@ from topictrace_core.sparse import NONE, Sparse
 from topictrace_core.spelling import usual_spellings
 
 
-class WindowPart(Struct):
+class WindowPart(Struct, tag=True):
     """Posts that the tracer is done with. A busy window lets go of them in several parts."""
 
     stats: WindowStats  # of the window so far

@@ -17,10 +17,15 @@ def unpack(data: bytes, shape: type[T]) -> T:
     return cast(T, _decoder(cast(Any, shape)).decode(data))
 
 
+def raw(array: Any) -> memoryview:
+    """An array's bytes, for `pack`, without a copy where they lie together."""
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+
+
 def _array_as_plain(array: Any) -> Any:
     if isinstance(array, np.generic):
         return array.item()
-    return array.dtype.str, array.shape, array.tobytes()
+    return array.dtype.str, array.shape, raw(array)
 
 
 def _array_from_plain(_: type, plain: Any) -> Any:

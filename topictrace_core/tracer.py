@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from functools import partial
 from itertools import groupby
@@ -17,6 +17,7 @@ from topictrace_core import format1
 from topictrace_core.alerts import Alerter, AlertLog
 from topictrace_core.batch import NO_POSTS, Batch
 from topictrace_core.closing import ClosedWindow, WindowPart, word_graph
+from topictrace_core.history import History
 from topictrace_core.output import WindowStats
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import Post, PostKind, iso_time
@@ -81,13 +82,11 @@ class Tracer:
         self._parts: list[WindowPart] = []
         self._alerts: list[Alert] = []
 
-    def inherit(self, others: Collection["Tracer"]) -> None:
-        """Take over the history of streams that began earlier, to tell news from the start."""
-        trackers = [o._follower for o in others if isinstance(o._follower, StoryTracker)]
-        if trackers and isinstance(self._follower, StoryTracker):
-            self._follower.inherit(trackers)
-            oldest = max((other._alerter.log for other in others), key=lambda log: log.windows)
-            self._alerter.log.started, self._alerter.log.windows = oldest.started, oldest.windows
+    def inherit(self, history: History) -> None:
+        """Begin with what the whole stream has seen, to tell news from the start."""
+        if len(history.latest) and isinstance(self._follower, StoryTracker):
+            self._follower.inherit(history)
+            self._alerter.log.started, self._alerter.log.windows = history.started, history.windows
 
     def add(self, batch: Batch) -> None:
         if len(batch):
@@ -123,9 +122,13 @@ class Tracer:
         return self._assign(self._follower.flush())
 
     def snapshot(self) -> bytes:
+        return pack(self.save())
+
+    def save(self) -> TracerState:
+        """To be packed at once, as it shares its arrays with the tracer."""
         weighed, unweighed = Batch.join(self._weighed), Batch.join(self._unweighed)
         follower = self._follower.save(weighed)
-        return pack(replace(self._state, weighed=weighed, unweighed=unweighed, follower=follower))
+        return replace(self._state, weighed=weighed, unweighed=unweighed, follower=follower)
 
     def _part_end(self, posts: list[Post], first: int, stop: int) -> float:
         """The end of the step in which these rows fill the open part, if they do."""

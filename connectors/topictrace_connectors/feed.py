@@ -35,8 +35,6 @@ class Chunk(Parcel):
 
     sequence: int | None = None
     read_at: int = 0  # by the wall clock
-    heartbeat: str = ""  # goes to each worker in turn, with a digest of the settings
-    stop: bool = False  # a worker that it passed was asked to stop
     batch: Batch = NO_POSTS
     rows: list[int] = field(default_factory=list)  # each post's place in `messages`
 
@@ -56,7 +54,8 @@ class Receipt(Struct):
     time: StreamTime = field(default_factory=StreamTime)
     leads: dict[str, int] = field(default_factory=dict)  # posts that wait for other partitions
     ahead: list[str] = field(default_factory=list)  # partitions that should wait for the others
-    stop: bool = False
+    stop: bool = False  # one of the processes was asked to
+    processes: frozenset[int] = frozenset()  # those that have answered a heartbeat
 
 
 class Feed:

@@ -7,9 +7,18 @@ from bytewax.inputs import AbortExecution
 from msgspec import Struct
 
 
+class Heartbeat(Struct):
+    """The source sends these to every process, which passes them on with its own answer."""
+
+    digest: str  # of the release and the settings
+    process_id: int = 0
+    stop: bool = False
+
+
 class Control(Struct):
     workers: int = 1
-    started: bool = False  # a chunk has come, so every process is there
+    process_id: int = 0
+    started: bool = False  # a heartbeat has come, so every process is there
     stopping: bool = False  # read no more, finish what has been read, and close no window early
     failure: BaseException | None = None
 

@@ -8,39 +8,38 @@ from bytewax.dataflow import Dataflow
 from topictrace_connectors.feed import Chunk
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Listener, Output
-from topictrace_dataflow.control import Control
+from topictrace_dataflow.control import Control, Heartbeat
 from topictrace_dataflow.operators import trace_chunks
 from topictrace_dataflow.sink import Delivery, DeliverySink
-from topictrace_dataflow.source import FeedSource, Intake
+from topictrace_dataflow.source import FeedSource, Inlet
 from topictrace_dataflow.tagging import Tagging
 
 
 def build_flow(
     tagging: Tagging,
     control: Control,
-    intake: Intake | None = None,
+    inlet: Inlet | None = None,
     delivery: Delivery | None = None,
     heartbeats: Sequence[Listener] = (),
 ) -> Dataflow:
-    """Only the first process has an `intake` and a `delivery`. Others may listen for heartbeats."""
+    """Only the first process has an `inlet` and a `delivery`. Others may listen for heartbeats."""
     digest = tagging.settings.digest()
 
-    def tag(_: None, chunk: Chunk) -> tuple[None, Chunk]:
+    def answer(beat: Heartbeat) -> Heartbeat:
         control.started = True
-        chunk.stop = control.stopping
-        if chunk.heartbeat:
-            if chunk.heartbeat != digest:
-                control.failure = TopictraceError(
-                    "This process's release or settings differ from process 0's."
-                )
-                raise control.failure
-            for listener in heartbeats:
-                listener(Output())
-        return None, tagging(chunk)
+        if beat.digest != digest:
+            problem = "This process's release or settings differ from process 0's."
+            control.failure = TopictraceError(problem)
+            raise control.failure
+        for listener in heartbeats:
+            listener(Output())
+        return Heartbeat(digest, control.process_id, control.stopping)
+
+    def tag(item: Chunk | Heartbeat) -> Chunk | Heartbeat:
+        return tagging(item) if isinstance(item, Chunk) else answer(item)
 
     flow = Dataflow("topictrace")
-    chunks = op.input("read", flow, FeedSource(intake))
-    # A keyed step with no state: the key is how the source chooses a worker.
-    tagged = op.key_rm("tagged", op.stateful_map("tag", chunks, tag))
+    read = op.input("read", flow, FeedSource(inlet))
+    tagged = op.map("tag", op.redistribute("spread", read), tag)
     op.output("write", trace_chunks(tagged, tagging.settings), DeliverySink(delivery))
     return flow

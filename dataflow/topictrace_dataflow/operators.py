@@ -1,6 +1,6 @@
 """The steps as operators, for our own flow and for anyone else's."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import bytewax.operators as op
 from bytewax.dataflow import Stream, operator
@@ -10,23 +10,39 @@ from topictrace_connectors.event_time import wall_clock
 from topictrace_connectors.feed import Chunk
 from topictrace_core.output import Output
 from topictrace_core.records import Origin
+from topictrace_dataflow.gathering import Gathering, Outgoing
 from topictrace_dataflow.ordering import Ordered, Ordering
-from topictrace_dataflow.placement import HOME, TRACER, WORKER_KEYS
+from topictrace_dataflow.routing import Header, Routing, Share
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import add_step
 from topictrace_dataflow.summarizing import Summarizing
 from topictrace_dataflow.tagging import Tagging, take_posts
-from topictrace_dataflow.tracing import Result, Tracing
+from topictrace_dataflow.tracing import Tracing
+
+# There is one watermark and one order of records, so the steps before and after tracing each have
+# one key. Any would do, but states have been saved under these, and under these steps' names.
+_BEFORE, _AFTER = "742883", "1146436"
 
 
 def trace_chunks(
-    tagged: Stream[Chunk], settings: FlowSettings, ordering: type[Ordering] = Ordering
-) -> KeyedStream[Result]:
-    to_tracer = op.key_on("to_tracer", tagged, lambda _: WORKER_KEYS[TRACER])
-    ordered = add_step("order", to_tracer, ordering, settings)
-    traced = add_step("trace", ordered, Tracing, settings)
-    to_home = op.map("to_home", traced, lambda keyed: (WORKER_KEYS[HOME], keyed[1]))
-    return add_step("summarize", to_home, Summarizing, settings)
+    tagged: Stream[Any], settings: FlowSettings, ordering: type[Ordering] = Ordering
+) -> KeyedStream[Outgoing]:
+    ordered = add_step("order", op.key_on("one", tagged, lambda _: _BEFORE), ordering, settings)
+    routed = op.key_rm("routed", add_step("trace", ordered, Routing, settings))
+    divided = op.branch("divide", routed, _is_share)
+    # Without groups the key stays the same, which spares the posts a trip to another worker.
+    shares = op.key_on(
+        "by_group", divided.trues, lambda share: f"group {share.group}" if share.group else _BEFORE
+    )
+    traced = op.key_rm("traced", add_step("trace_group", shares, Tracing, settings))
+    met: Stream[Any] = op.merge("meet", divided.falses, traced)
+    both = op.key_on("one_again", met, lambda _: _AFTER)
+    gathered = add_step("gather", both, Gathering, settings)
+    return add_step("summarize", gathered, Summarizing, settings)
+
+
+def _is_share(item: Share | Header) -> TypeGuard[Share]:
+    return isinstance(item, Share)
 
 
 @operator

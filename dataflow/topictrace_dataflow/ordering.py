@@ -20,6 +20,7 @@ from topictrace_core.jit import Array
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import Post, PostKind, iso_time
+from topictrace_dataflow.control import Heartbeat
 from topictrace_dataflow.repeats import without_traced
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import Step, timing
@@ -48,7 +49,7 @@ class _State(StreamTime):
     traced: Array = field(default_factory=lambda: np.empty(0, np.int64))  # see `repeats`
 
 
-class Ordering(Step[Chunk, Ordered]):
+class Ordering(Step[Chunk | Heartbeat, Ordered]):
     def __init__(self, settings: FlowSettings, snapshot: bytes | None) -> None:
         super().__init__(settings)
         self._state = unpack(snapshot, _State) if snapshot else _State()
@@ -57,16 +58,21 @@ class Ordering(Step[Chunk, Ordered]):
         self._state.held = NO_POSTS
         self._receipt = Receipt()
         self._early: dict[int, Chunk] = {}  # Bytewax snapshots only when none is under way
-        self._ordered = False
+        self._ordered = self._stop = False
+        self._processes = frozenset[int]()
         self._lead: dict[str, deque[tuple[int, int]]] = {}  # each chunk's watermark and size
 
-    def process(self, items: list[Chunk]) -> list[Ordered]:
-        chunks = self._in_sequence(items)
+    def process(self, items: list[Chunk | Heartbeat]) -> list[Ordered]:
+        for beat in (item for item in items if isinstance(item, Heartbeat)):
+            self._stop |= beat.stop
+            self._processes |= {beat.process_id}
+        chunks = self._in_sequence([item for item in items if isinstance(item, Chunk)])
         if not chunks:
             return []
         output = Output()
         with timing("order", output):
             receipt = self._receipt = copy(self._receipt)
+            receipt.stop, receipt.processes = self._stop, self._processes
             for chunk in chunks:
                 self._admit(chunk)
                 _gather(output, chunk)
@@ -93,7 +99,6 @@ class Ordering(Step[Chunk, Ordered]):
     def _admit(self, chunk: Chunk) -> None:
         if chunk.sequence is not None:
             self._receipt.sequence = chunk.sequence
-        self._receipt.stop |= chunk.stop
         self._ordered |= chunk.ordered
         if chunk.messages or len(chunk.batch):
             self._admit_posts(chunk)

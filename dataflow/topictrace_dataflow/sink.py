@@ -15,9 +15,9 @@ from topictrace_core.output import Listener, Output, Vitals
 from topictrace_core.packing import pack, unpack
 from topictrace_core.records import Counts, Run
 from topictrace_dataflow.control import Control
-from topictrace_dataflow.source import Intake
+from topictrace_dataflow.gathering import Outgoing
+from topictrace_dataflow.source import Inlet
 from topictrace_dataflow.steps import timing
-from topictrace_dataflow.tracing import Result
 
 if TYPE_CHECKING:
     from topictrace_connectors.kafka.writer import KafkaWriter
@@ -41,12 +41,12 @@ class _State(Struct):
     written: dict[str, dict[str, Position]]  # by output folder
 
 
-class Delivery(StatefulSinkPartition[Result, bytes]):
+class Delivery(StatefulSinkPartition[Outgoing, bytes]):
     """A snapshot is taken only of what has been delivered, so a restart loses nothing."""
 
     def __init__(
         self,
-        intake: Intake,
+        inlet: Inlet,
         control: Control,
         run: Run,
         listeners: Sequence[Listener],
@@ -57,7 +57,7 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
         durable: bool = False,
         page_url: str | None = None,
     ) -> None:
-        self._intake, self._control, self._run, self._listeners = intake, control, run, listeners
+        self._inlet, self._control, self._run, self._listeners = inlet, control, run, listeners
         self._folder, self._kafka, self._durable = folder, kafka, durable
         self._page_url = page_url
         self._written: dict[str, dict[str, Position]] = {}
@@ -77,16 +77,16 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
                 self._keeper.resume(self._run)
             self._tell(Output())
 
-    def write_batch(self, values: list[Result]) -> None:
+    def write_batch(self, values: list[Outgoing]) -> None:
         if not self._control.failure:
             with self._control.holding_failure():
                 for result in values:
                     self._deliver(result)
 
-    def _deliver(self, result: Result) -> None:
+    def _deliver(self, result: Outgoing) -> None:
         output = result.output
         with timing("write", output):
-            self._intake.acknowledge(result.receipt, output)
+            self._inlet.acknowledge(result.receipt, output)
             if self._page_url:
                 for alert in output.alerts:
                     alert.link = f"{self._page_url}#story={alert.topics[0]}&alert={alert.id}"
@@ -101,7 +101,6 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
                 if time.monotonic() > self._run_written_at + _RUN_JSON_EVERY:
                     self._run_written_at = time.monotonic()
                     self._folder.write_run(self._run)
-        self._intake.balancer.note(output.counts.read, output.vitals.seconds)
         self._tell(output)
 
     def _tell(self, output: Output) -> None:
@@ -121,7 +120,7 @@ class Delivery(StatefulSinkPartition[Result, bytes]):
         return seal(pack(_State(self._run.counts, self._run.reasons, self._written)))
 
 
-class DeliverySink(FixedPartitionedSink[Result, bytes]):
+class DeliverySink(FixedPartitionedSink[Outgoing, bytes]):
     """Recovery waits for a partitioned sink, and not for a dynamic one."""
 
     def __init__(self, delivery: Delivery | None) -> None:

@@ -9,16 +9,16 @@ from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import iso_time
 from topictrace_core.summaries import SummaryJob, SummarySettings
+from topictrace_dataflow.gathering import Outgoing
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import Step, timing
-from topictrace_dataflow.tracing import Result
 
 _LOOK_EVERY = timedelta(milliseconds=20)
 
 log = logging.getLogger(__name__)
 
 
-class Summarizing(Step[Result, Result]):
+class Summarizing(Step[Outgoing, Outgoing]):
     """Passes results on at once, and their summaries in order when they are ready."""
 
     def __init__(self, settings: FlowSettings, snapshot: bytes | None) -> None:
@@ -29,23 +29,23 @@ class Summarizing(Step[Result, Result]):
         self._room = 2 + (settings.max_groups if settings.input.group_by else 0)
         self._submit(unpack(snapshot, list[SummaryJob]) if snapshot else [])
 
-    def process(self, items: list[Result]) -> list[Result]:
+    def process(self, items: list[Outgoing]) -> list[Outgoing]:
         results = []
         for result in items:
             if result.jobs:
                 # Waiting here holds up this worker, and the source with it.
                 results += self._collect(leave=self._room)
                 self._submit(result.jobs)
-            results.append(Result(result.output, result.receipt))
+            results.append(Outgoing(result.output, result.receipt))
         return results
 
     def notify_at(self) -> datetime | None:
         return datetime.now(UTC) + _LOOK_EVERY if self._pending else None
 
-    def on_notify(self) -> tuple[list[Result], bool]:
+    def on_notify(self) -> tuple[list[Outgoing], bool]:
         return self._collect(leave=len(self._pending)), self.RETAIN
 
-    def on_eof(self) -> tuple[list[Result], bool]:
+    def on_eof(self) -> tuple[list[Outgoing], bool]:
         results = self._collect(leave=0)
         self._thread.shutdown()
         return results, self.RETAIN
@@ -57,11 +57,11 @@ class Summarizing(Step[Result, Result]):
         if settings := self.settings.summaries:
             self._pending += ((job, self._thread.submit(_summary, job, settings)) for job in jobs)
 
-    def _collect(self, leave: int) -> list[Result]:
+    def _collect(self, leave: int) -> list[Outgoing]:
         """The summaries that are ready, after waiting until no more than `leave` are not."""
         results = []
         while self._pending and (len(self._pending) > leave or self._pending[0][1].done()):
-            results.append(Result(self._pending.popleft()[1].result()))
+            results.append(Outgoing(self._pending.popleft()[1].result()))
         return results
 
 

@@ -2,13 +2,12 @@
 
 import os
 import subprocess
-from collections import Counter
 
 import bytewax.operators as op
 import msgspec
 import pytest
 from bytewax.dataflow import Dataflow
-from bytewax.testing import TestingSink, TestingSource, cluster_main, run_main
+from bytewax.testing import TestingSink, TestingSource, run_main
 
 from benchmarks.kafka.product import KINDS, Product, lines, records, topictrace, written
 from tests.flow.support import USUAL, as_from_a_file, save, stream
@@ -17,7 +16,6 @@ from topictrace.runner import collect
 from topictrace_connectors.files import read_posts
 from topictrace_core.summaries import SummarySettings
 from topictrace_dataflow import FlowSettings, trace_topics
-from topictrace_dataflow.placement import WORKER_KEYS, Balancer
 
 
 def as_lines(outputs):
@@ -40,14 +38,16 @@ def test_any_batch_size(tmp_path, chunk_size, group_by):
     assert as_lines(outputs) == as_from_a_file(tmp_path, posts, input=options)
 
 
-def test_any_number_of_processes_and_any_hash_seed(tmp_path):
-    posts = stream(per_window=700)
+@pytest.mark.parametrize("grouped", [False, True])
+def test_any_number_of_processes_and_any_hash_seed(tmp_path, grouped):
+    posts = [post | {"desk": f"desk {n % 8}"} for n, post in enumerate(stream(per_window=700))]
+    flags, options = (["--group-by", "desk"], {"group_by": "desk"}) if grouped else ([], {})
     source, out = save(tmp_path / "posts.jsonl", posts), tmp_path / "out"
     environment = os.environ | {"PYTHONHASHSEED": "7"}
 
-    topictrace("run", source, *USUAL, "--out", out, "--processes", 3, env=environment)
+    topictrace("run", source, *USUAL, *flags, "--out", out, "--processes", 3, env=environment)
 
-    assert written(out) == as_from_a_file(tmp_path, posts)
+    assert written(out) == as_from_a_file(tmp_path, posts, input=options)
 
 
 def test_a_live_pipe_is_traced_before_it_ends(tmp_path):
@@ -88,26 +88,3 @@ def test_a_group_is_traced_as_if_alone_and_those_past_the_limit_together(tmp_pat
     assert sum(window["posts"] for window in windows) == len(posts)
     own = [(t["terms"], t["posts"]) for t in topics if t["group"] == first]
     assert own == [(t["terms"], t["posts"]) for t in records(tmp_path / "expected", "topics")]
-
-
-@pytest.mark.parametrize("workers", [2, 3, 16])
-def test_each_key_names_its_worker(workers):
-    placed = {}
-    flow = Dataflow("keys")
-    keys = op.input("keys", flow, TestingSource([(key, None) for key in WORKER_KEYS]))
-    routed = op.stateful_map("route", keys, lambda *_: (None, None))
-    op.inspect_debug("where", routed, lambda _, item, __, worker: placed.update({item[0]: worker}))
-
-    cluster_main(flow, [], 0, worker_count_per_proc=workers)
-
-    assert placed == {key: number % workers for number, key in enumerate(WORKER_KEYS)}
-
-
-@pytest.mark.parametrize(("tag", "shares"), [(0.005, [50, 0, 50]), (3.0, [33, 33, 33])])
-def test_the_worker_that_traces_tags_only_when_tagging_is_the_greater_cost(tag, shares):
-    balancer, chosen = Balancer(3), Counter()
-    for _ in range(1000):
-        chosen[balancer.choose(100)] += 0.1
-        balancer.note(1000, {"tag": tag, "trace": 0.007})
-
-    assert [chosen[worker] for worker in range(3)] == pytest.approx(shares, abs=2)

@@ -11,8 +11,8 @@ from topictrace_core.batch import NO_POSTS
 from topictrace_core.output import Output
 from topictrace_core.summaries import SummaryJob
 from topictrace_dataflow import FlowSettings
+from topictrace_dataflow.gathering import Outgoing
 from topictrace_dataflow.summarizing import Summarizing
-from topictrace_dataflow.tracing import Result
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def gate(monkeypatch):
 def due(*starts):
     nothing = SummaryJob.of_batch(NO_POSTS)
     jobs = [replace(nothing, start=start) for start in starts]
-    return [Result(Output(deleted=["a window's records"]), jobs=jobs)]
+    return [Outgoing(Output(deleted=["a window's records"]), jobs=jobs)]
 
 
 def made(results):

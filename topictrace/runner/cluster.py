@@ -13,7 +13,6 @@ from topictrace.settings import RunSettings
 from topictrace_connectors.options import split_address
 from topictrace_core.errors import TopictraceError
 from topictrace_dataflow import FlowSettings
-from topictrace_dataflow.placement import MAX_WORKERS
 
 # -P keeps a user's own file, such as dataflow.py, from being imported in place of a library.
 _PEER = sys.executable, "-P", "-c", "from topictrace.runner.peer import main; main()"
@@ -22,8 +21,6 @@ _NAME_PATIENCE = 120  # seconds
 
 def addresses_of(settings: RunSettings) -> list[str]:
     """One for each process, or none if there is only this one."""
-    if max(settings.processes, len(settings.peers)) > MAX_WORKERS:
-        raise TopictraceError(f"A run has at most {MAX_WORKERS} processes.")
     if settings.peers:
         if not (settings.window or settings.from_kafka or settings.live):
             raise TopictraceError("Only process 0 sees the files, so --peers needs --window.")

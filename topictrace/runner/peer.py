@@ -28,7 +28,7 @@ def run_peer(
     process_id: int,
     listeners: Sequence[Listener] = (),
 ) -> None:
-    control = Control(len(addresses))
+    control = Control(len(addresses), process_id)
     flow = build_flow(Tagging(settings), control, heartbeats=listeners)
     with stop_on_signal(control), cheap_collections():
         execute(

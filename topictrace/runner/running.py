@@ -33,7 +33,7 @@ from topictrace_dataflow.control import Control
 from topictrace_dataflow.flow import build_flow
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.sink import Delivery, Keeper
-from topictrace_dataflow.source import Intake
+from topictrace_dataflow.source import Inlet
 from topictrace_dataflow.tagging import Tagging
 
 if TYPE_CHECKING:
@@ -78,9 +78,9 @@ def run(
             opened.feed.keep_journal(state)
         kafka = _open_kafka(settings, stack)
         folder = _open_folder(settings, owner, stack)
-        intake = Intake(opened.feed, control, steps)
+        inlet = Inlet(opened.feed, control, steps)
         delivery = Delivery(
-            intake,
+            inlet,
             control,
             record,
             listeners,
@@ -92,7 +92,7 @@ def run(
         )
 
         peers.start(steps, settings.snapshot_every, addresses)
-        flow = build_flow(tagging, control, intake, delivery)
+        flow = build_flow(tagging, control, inlet, delivery)
         stack.enter_context(stop_on_signal(control))  # until now there was nothing to drain
         execute(
             flow, control, state=state, snapshot_every=settings.snapshot_every, addresses=addresses
@@ -118,9 +118,9 @@ def collect(
     )
     outputs: list[Output] = []
     control = Control()
-    intake = Intake(BacklogFeed(backlog, chunk_size), control, steps)
-    delivery = Delivery(intake, control, Run("", FORMAT, {}, Counts()), [outputs.append])
-    flow = build_flow(Tagging(steps), control, intake, delivery)
+    inlet = Inlet(BacklogFeed(backlog, chunk_size), control, steps)
+    delivery = Delivery(inlet, control, Run("", FORMAT, {}, Counts()), [outputs.append])
+    flow = build_flow(Tagging(steps), control, inlet, delivery)
     with ThreadPoolExecutor(1) as thread:  # within a step, a KeyboardInterrupt would be a panic
         try:
             thread.submit(execute, flow, control).result()

@@ -6,8 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from topictrace_core.batch import Batch
+from topictrace_core.history import History
 from topictrace_core.jit import Array, kernel
 from topictrace_core.key_index import KeyIndex
+from topictrace_core.packing import raw
 from topictrace_core.posts import Post
 from topictrace_core.sparse import NONE, offsets_of
 from topictrace_core.stories import tables as t
@@ -21,7 +23,7 @@ _DTYPES: tuple[Any, ...] = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.i
 
 
 class SavedMemory(Struct):
-    tables: list[bytes]
+    tables: list[memoryview]
     terms: Array  # keys
     wordings: Array
     posts: list[Post]
@@ -48,8 +50,8 @@ class Memory:
         self.tables = t.Tables._make((settings, self.feed, *arrays, *scratch))
 
     def save(self) -> SavedMemory:
-        arrays = self.feed, *self._in_use(), self.tables.originals[: len(self._wordings)]
-        tables = [array.tobytes() for array in arrays]
+        arrays = *self._in_use(), self.tables.originals[: len(self._wordings)]
+        tables = [memoryview(self.feed.tobytes()), *map(raw, arrays)]
         return SavedMemory(tables, self.vocabulary.keys, self._wordings.keys, self.posts)
 
     def restore(self, posts: list[Post]) -> None:
@@ -91,22 +93,22 @@ class Memory:
             gains=_grown(old.gains, max(posts, len(grown))),
         )
 
-    def inherit_background(self, elder: "Memory") -> None:
-        """Start from a sample of another stream's background, and from the time that it covers."""
-        feed, source = self.feed, elder.tables.terms[: elder.feed["terms"]]
-        scale = min(1, self.parameters.recent_texts / max(elder.feed["texts"], 1))
-        kept = (source["frequency"] * scale >= 0.5).nonzero()[0]
-        self.vocabulary.add(elder.vocabulary.keys[kept])
-        feed["terms"] = len(kept)
+    def inherit_background(self, history: History, kind_weights: Array) -> None:
+        """Start from the whole stream's latest texts, as a sample of the time that it has run."""
+        feed, latest = self.feed, history.latest
+        texts = latest.take(np.unique(latest.wordings, return_index=True)[1])
+        used = self.vocabulary.add(texts.keys)
+        feed["terms"], feed["texts"] = len(self.vocabulary), len(texts)
+        feed["languages"] = np.bincount(texts.languages, minlength=len(feed["languages"]))
+        feed["time"] = feed["faded"] = history.time
+        feed["span"] = min(history.time - (history.started or 0), self.horizon)
         self.make_room()
-        terms = self.tables.terms[: len(kept)]
-        for name in ("frequency", "weight", "language_share"):
-            terms[name] = source[name][kept] * scale
-        terms["kinds"] = source["kinds"][kept]
-        for name in ("texts", "languages"):
-            feed[name] = elder.feed[name] * scale
-        for name in ("time", "faded", "span"):
-            feed[name] = elder.feed[name]
+        terms = self.tables.terms[: feed["terms"]]
+        shares = feed["languages"][texts.languages] / len(texts)
+        terms["frequency"] = np.bincount(used)
+        terms["weight"] = np.bincount(used, kind_weights[texts.kinds])
+        terms["language_share"] = np.bincount(used, shares.repeat(np.diff(texts.offsets)))
+        np.bitwise_or.at(terms["kinds"], used, texts.kinds)
 
     def delete(self, id: str) -> None:
         """The posts that go with this id count for nothing more, and their texts are not kept."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from topictrace_core.alerts import Alerter
 from topictrace_core.batch import Batch, TermKind, by_kind
 from topictrace_core.graph.npmi import graph_kinds
+from topictrace_core.history import History
 from topictrace_core.jit import Array
 from topictrace_core.records import Alert, Span
 from topictrace_core.settings import STEP, AlertRules, Method, milliseconds
@@ -71,9 +72,8 @@ class StoryTracker:
         memory.posts = memory.posts[: len(memory.posts) - len(batch)]
         return replace(self._state, memory=memory)
 
-    def inherit(self, others: list["StoryTracker"]) -> None:
-        elder = max((other._memory for other in others), key=lambda memory: memory.feed["texts"])
-        self._memory.inherit_background(elder)
+    def inherit(self, history: History) -> None:
+        self._memory.inherit_background(history, self._kind_weights)
 
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
         memory, feed, alerts = self._memory, self._memory.feed, list[Alert]()

@@ -53,12 +53,14 @@ class Retainer:
 
     def advance(self, time: int) -> list[SummaryJob]:
         """Promise that every window that ends at or before `time` has been added."""
-        if self._parts and self.period(self._parts[0].start) < self.period(time):
+        if self._parts and self.due(self._parts[0]) <= time:
             return self.finish()
         return []
 
-    def period(self, time: int) -> int:
-        return self._windows.number(time) // self._every
+    def due(self, job: SummaryJob) -> int:
+        """The end of the job's period."""
+        period = self._windows.number(job.start) // self._every
+        return self._windows.start((period + 1) * self._every)
 
     def finish(self) -> list[SummaryJob]:
         """The job for what is retained, if anything is."""
