@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
+import zstandard
 from bytewax.recovery import init_db_dir
 
 from topictrace_connectors.disk import claim, keep_private, replace_file, writing_to
@@ -33,15 +34,17 @@ class Manifest(msgspec.Struct):
 
 
 def seal(snapshot: bytes) -> bytes:
-    """Add a checksum: SQLite notices damage to its tables, but not to the values in them."""
-    return zlib.crc32(snapshot).to_bytes(4) + snapshot
+    """Compress, and add a checksum: SQLite notices damage to its tables, but not to values."""
+    compressed = zstandard.compress(snapshot, 1)
+    return zlib.crc32(compressed).to_bytes(4) + compressed
 
 
 def unseal(sealed: bytes) -> bytes:
     snapshot = sealed[4:]
     if zlib.crc32(snapshot).to_bytes(4) != sealed[:4]:
         raise ValueError("a snapshot fails its checksum")
-    return snapshot
+    is_compressed = snapshot.startswith(zstandard.FRAME_HEADER)  # format 1 has plain MessagePack
+    return zstandard.decompress(snapshot) if is_compressed else snapshot
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """Drafts each story's record as its posts are settled, and completes them when the window ends."""
 
-import zlib
 from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
+import zstandard
 from msgspec import Struct, field
 
 from topictrace_core.jit import Array
@@ -84,13 +84,13 @@ class Drafter:
 
     def end(self, numbers: Iterable[int], span: Span) -> None:
         """These stories will take no more posts."""
-        self._drafts.ended.append(zlib.compress(pack(self._records(numbers, span)), 1))
+        self._drafts.ended.append(zstandard.compress(pack(self._records(numbers, span))))
 
     def close(self, span: Span, deleted: list[str]) -> Records:
         topics, quotes = self._records([*self._drafts.open], span)
         if self._drafts.ended:  # which has an entry for each earlier part
             for packed in self._drafts.ended:
-                more = unpack(zlib.decompress(packed), tuple[list[Topic], list[Quotes]])
+                more = unpack(zstandard.decompress(packed), tuple[list[Topic], list[Quotes]])
                 topics += more[0]
                 quotes += more[1]
             self._drafts.ended.clear()
