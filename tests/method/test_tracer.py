@@ -240,3 +240,17 @@ def test_a_post_deleted_in_a_later_part_of_its_window_is_not_quoted(small_pool):
     feed.posts += [Post(10 * WINDOW, id, "", kind=PostKind.DELETION) for id in gone]
     left = {each.id for each in quoted(feed, 60 * WINDOW)}
     assert left and not left & gone
+
+
+def test_a_firehose_writes_a_story_once_it_is_large_enough_and_then_all_of_its_posts():
+    feed = Feed(0).add("fire", [1], 3, FIRE, always="#Kestrel", filler=0)
+    feed.add("flood", [1], 3, FLOOD, always="#Selwyn", filler=0)
+    feed.add("flood", [2], 30, FLOOD, always="#Selwyn", filler=0)
+    assert feed.add(None, [0], 100, filler=3).trace().topic("fire")
+
+    traced = feed.add(None, [0, 1], 20_000, filler=3).trace()
+    assert traced.topics_of("fire") == {None: 3}
+    flood = traced.topic("flood", share=1)
+    assert [
+        (t.posts, t.earlier_posts) for w in traced.closed for t in w.topics if t.topic == flood
+    ] == [(30, 3)]

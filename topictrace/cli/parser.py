@@ -159,9 +159,12 @@ def _demo(parser: _Parser) -> None:
 
 def _summarize(parser: _Parser) -> None:
     parser.add_argument("sources", metavar="FILE", nargs="+", help="a file of posts, or -")
+    sizes = flags.WINDOW._replace(
+        help="for the themes' sizes over time (default: to suit the files)"
+    )
     parser.add_settings(
         {
-            "output": flags.FOLDER,
+            "output": [*flags.FOLDER, sizes],
             "method": [*flags.THEMES, flags.STOP_WORDS, flags.TAGGER],
             "input": flags.INPUT,
         }
@@ -180,7 +183,7 @@ def _report(parser: _Parser) -> None:
         metavar="DIR",
         nargs="?",
         const="",
-        help="write topics.csv and alerts.csv (default: in the run's folder)",
+        help="write the stories, posts, topics and alerts as tables (default: in the run's folder)",
     )
 
 

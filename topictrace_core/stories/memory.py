@@ -175,7 +175,7 @@ class Memory:
         self.posts, self._rows_of, self._listed = self.posts[dropped:], {}, 0
         feed["terms"], feed["uses"], feed["stories"] = len(terms), len(uses), len(stories)
         feed["oldest"], feed["posts"] = 0, len(posts)
-        feed["next"] = feed["taken"] = len(posts)
+        feed["next"], feed["taken"] = len(posts), max(feed["taken"] - dropped, 0)
         self.tables = self.tables._replace(
             terms=terms,
             posts=posts,

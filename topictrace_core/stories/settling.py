@@ -14,21 +14,26 @@ def settle(tables: Tables, heirs: Array, expired: int, expiring: int) -> tuple[A
     """The posts whose assignments are now final, and their stories or NONE.
 
     They are those that a story has taken, and those from `expired` up to `expiring`, which wait no
-    longer. `heirs` gives the story that each story's posts are written under.
+    longer. `heirs` gives the story that each story's posts are written under, or NONE for one that
+    is too small to be written yet.
     """
     feed, posts = tables.feed, tables.posts
     rows = np.empty(expiring - expired + feed.posts - feed.taken, np.int64)
     stories, size = np.empty(len(rows), np.int64), 0
+    held = feed.posts  # the first post of a story that is too small
     for first, stop in ((expired, expiring), (max(feed.taken, expiring), feed.posts)):
         for row in range(first, stop):
             post = posts[row]
             if not post.written:
                 original = posts[post.original]
                 taken = original.story >= 0 and not (post.deleted or original.deleted)
-                if taken or row < expiring or post.deleted or post.start == post.stop:
-                    rows[size], stories[size] = row, heirs[original.story] if taken else NONE
+                story = heirs[original.story] if taken else NONE
+                if story != NONE or row < expiring or post.deleted or post.start == post.stop:
+                    rows[size], stories[size] = row, story
                     post.written, size = True, size + 1
-    feed.taken = feed.posts
+                elif taken and row < held:
+                    held = row
+    feed.taken = held
     return rows[:size], stories[:size]
 
 

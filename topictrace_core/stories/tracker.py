@@ -124,6 +124,11 @@ class StoryTracker:
         """The posts whose stories are now final, and the numbers of those that merged away."""
         memory, feed, state = self._memory, self._memory.feed, self._state
         heirs = self._merge(span)
+        if feed["scale"] > memory.parameters.min_texts:
+            # A firehose has a hundred new stories of three texts every second, which nobody reads.
+            is_heard_of = np.isin(memory.stories["number"], [*self._lineage.stories])
+            matters = is_heard_of | (memory.stories["texts"] >= feed["scale"])
+            heirs[~matters[heirs]] = NONE
         expiring = max(state.expired, int(feed["oldest"]))
         rows, stories = settle(memory.tables, heirs, state.expired, expiring)
         state.expired, first, taken = expiring, len(memory.posts) - len(batch), stories != NONE
