@@ -1,5 +1,7 @@
 """Markov clustering and its modification, against markov_clustering and networkx."""
 
+import tracemalloc
+
 import markov_clustering
 import networkx as nx
 import numpy as np
@@ -51,6 +53,20 @@ def test_a_node_torn_evenly_between_two_clusters_is_in_just_one():
     network = nx.barbell_graph(4, 1)
     labels = markov_clusters(as_graph(network))
     assert labels.tolist() in ([0] * 5 + [1] * 4, [0] * 4 + [1] * 5)
+
+
+def test_memory_goes_by_the_flow_that_there_is():
+    first = np.arange(0, 100_000, 2)
+    graph = Graph(np.arange(100_000), first, first + 1, np.ones(len(first)))
+    markov_clusters(graph)  # which may have to compile
+    tracemalloc.start()
+    try:
+        labels = markov_clusters(graph)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (labels == graph.terms // 2).all()
+    assert 50 < peak / graph.size < 200
 
 
 def test_graphs_without_edges():

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from topictrace_core.records import record_id
 from topictrace_core.settings import PRESETS
-from topictrace_core.transitions import between_clusters
-from topictrace_core.transitions.fuzzy import grade, transitions
-from topictrace_core.transitions.overlap import sharing_a_term
+from topictrace_core.transitions import between_clusters, table
+from topictrace_core.transitions.fuzzy import continuation, grade
 
 ALPHA = Fraction(2, 3)
 
@@ -63,11 +63,9 @@ def test_a_cluster_that_carried_on_does_not_reappear():
 
 
 def test_weights_decide_what_a_stray_word_is_worth():
-    old = [{"flood": 10, "river": 10, "stray": 1}]
-    new = [{"flood": 10, "river": 10}]
-    found = {step.type: step.x for step in transitions(old, new, sharing_a_term(old, new))}
-    assert found["unchanged"] == pytest.approx(20 / 21)
-    assert found["disappear"] == pytest.approx(1 / 21)
+    old, new = {"flood": 10, "river": 10, "stray": 1}, {"flood": 10, "river": 10}
+    found = {step.type: step.x for step in continuation(old, new)}
+    assert found == pytest.approx({"unchanged": 20 / 21, "dissolve": 1 / 21})
 
 
 def naive_crisp(cluster, others):
@@ -112,7 +110,8 @@ def naive(old, new):
             yield "emerge", (), (j,), 1, True
 
 
-clusters = st.lists(st.sets(st.sampled_from("abcdefghij"), min_size=1, max_size=6), max_size=4)
+terms = st.sets(st.sampled_from("abcdefghij"), min_size=1, max_size=6)
+clusters = st.lists(terms, max_size=4)
 
 
 @settings(max_examples=400, derandomize=True, deadline=None)
@@ -127,7 +126,27 @@ def test_matches_the_naive_version(old, new):
         if e.window_start == "1"
     ]
     expected = [(*ends, round(float(x), 9), crisp) for *ends, x, crisp in naive(old, new) if x]
-    assert sorted(found) == sorted(expected)
+    assert found == expected
+
+
+@settings(derandomize=True, deadline=None)
+@given(terms, terms)
+def test_one_clusters_continuation_matches_the_naive_version(old, new):
+    found = continuation(dict.fromkeys(old, 1), dict.fromkeys(new, 1))
+    expected = [step for step in naive([old], [new]) if step[1] and step[2] and step[3]]
+    assert [(*step[:3], round(step.x, 9), step.crisp) for step in found if step.x] == [
+        (*ends, round(float(x), 9), crisp) for *ends, x, crisp in expected
+    ]
+
+
+def test_events_keep_their_order_and_ids_however_many_are_made_at_once(monkeypatch):
+    windows = ["abc", "cde", "xy"], ["abcd", "e", "cz", "q"], ["xy", "abcde"]
+    found = events(*windows)
+    for event in found:
+        text = f" {event.window_start} {event.type} {event.sources} {event.targets}"
+        assert event.id == record_id(text)
+    monkeypatch.setattr(table, "_AT_ONCE", 4)
+    assert events(*windows) == found
 
 
 @settings(derandomize=True)

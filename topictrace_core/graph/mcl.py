@@ -22,7 +22,7 @@ def markov_clusters(graph: Graph) -> Array:
 
 @kernel
 def partition(size: int, left: Array, right: Array, weights: Array) -> Array:
-    """The same for compiled callers."""
+    """`markov_clusters` for kernels, which have no Graph."""
     return _read_clusters(*_settle(*_flow_matrix(size, left, right, weights)))
 
 
@@ -53,18 +53,19 @@ def _flow_matrix(size: int, left: Array, right: Array, weights: Array) -> tuple[
 
 @kernel
 def _settle(starts: Array, rows: Array, flows: Array) -> tuple[Array, ...]:
+    """Expand and inflate until the flow no longer changes. The given arrays are used up."""
     size = len(starts) - 1
     column = np.zeros(size, np.float32)
     touched = np.empty(size + 1, np.uint32)
-    # No more than 1 / PRUNING entries of a column survive. Untouched pages cost nothing.
-    room = size * min(size, int(1 / PRUNING) + 1) + 1
-    both_rows, both_flows = np.empty((2, room), np.uint32), np.empty((2, room), np.float32)
-    for iteration in range(MAX_ITERATIONS):
+    # Each iteration writes over the matrix of the one before the last.
+    new_rows, new_flows = np.empty(len(rows), np.uint32), np.empty(len(rows), np.float32)
+    for _ in range(MAX_ITERATIONS):
         new_starts = np.zeros(size + 1, np.int64)
-        new_rows, new_flows = both_rows[iteration % 2], both_flows[iteration % 2]
         change = 0.0
         for node in range(size):
             first, target = new_starts[node], rows[starts[node]]
+            if first + size > len(new_rows):  # a column may have an entry for every node
+                new_rows, new_flows = _with_room(new_rows, new_flows, first, 2 * (first + size))
             # Most columns soon send all to a node that keeps all, and never change again.
             single = starts[node + 1] - starts[node] == 1 == starts[target + 1] - starts[target]
             if single and rows[starts[target]] == target:
@@ -81,10 +82,19 @@ def _settle(starts: Array, rows: Array, flows: Array) -> tuple[Array, ...]:
                     change = max(change, abs(new_flows[at] - column[new_rows[at]]))
                 for at in range(starts[node], starts[node + 1]):
                     column[rows[at]] = 0
-        starts, rows, flows = new_starts, new_rows, new_flows
+        starts = new_starts
+        rows, flows, new_rows, new_flows = new_rows, new_flows, rows, flows
         if change <= TOLERANCE:
             break
     return starts, rows, flows
+
+
+@kernel
+def _with_room(rows: Array, flows: Array, used: int, room: int) -> tuple[Array, Array]:
+    more_rows, more_flows = np.empty(room, np.uint32), np.empty(room, np.float32)
+    for at in range(used):
+        more_rows[at], more_flows[at] = rows[at], flows[at]
+    return more_rows, more_flows
 
 
 @kernel
@@ -129,7 +139,7 @@ def _inflate(column: Array, touched: Array, rows: Array, flows: Array) -> int:
     for row in touched:
         flow = column[row] * column[row]
         column[row] = 0
-        if flow >= least and kept < len(rows):
+        if flow >= least:
             rows[kept], flows[kept] = row, flow / total
             kept += 1
     return kept

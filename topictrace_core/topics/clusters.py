@@ -19,7 +19,7 @@ from topictrace_core.stories.parameters import Parameters
 from topictrace_core.topics.describing import Description, describe, describe_subtopics
 from topictrace_core.topics.sample import Sample
 from topictrace_core.topics.window import Found, Settled
-from topictrace_core.transitions.fuzzy import Transition, as_event
+from topictrace_core.transitions.fuzzy import Transition
 from topictrace_core.transitions.succession import Succession
 
 
@@ -68,13 +68,14 @@ class ClusterTracker:
 
         state.forget(span.number, milliseconds(self._method.horizon, self._window) // self._window)
         new = [each.weights for each in described]
-        steps, sources = state.compare(new)
-        identities = self._identify(count, steps, sources, span)
+        table, sources = state.compare(new)
+        crisp = table.crisp()
+        identities = self._identify(count, crisp, sources, span)
         names = [identity.id for identity in identities]
-        state.move_on(steps, dict(zip(names, new, strict=True)), span.number)
+        state.move_on(crisp, dict(zip(names, new, strict=True)), span.number)
         known = state.identities | dict(zip(names, identities, strict=True))
         state.identities = {name: known[name] for name in (*state.old, *state.ended)}
-        events = [as_event(step, sources, names, span) for step in steps]
+        events = table.events(sources, names, span)
 
         reports = self._reports(sample, topic_of, identities, described, events)
         end = span.ends_at
@@ -94,10 +95,9 @@ class ClusterTracker:
         return Found(topics, events, alerts, settled[1], settled, graph.size, len(graph.left))
 
     def _identify(
-        self, count: int, steps: list[Transition], sources: list[str], span: Span
+        self, count: int, crisp: list[Transition], sources: list[str], span: Span
     ) -> list[Identity]:
         identities = [Identity(span.topic_id(number), span.start, []) for number in range(count)]
-        crisp = [step for step in steps if step.crisp]
         for step in crisp:
             if step.type in ("split", "merge"):
                 for target in step.targets:
@@ -122,10 +122,12 @@ class ClusterTracker:
     ) -> Iterator[Report]:
         sizes = tally(topic_of, len(identities)).tolist()
         number = {identity.id: number for number, identity in enumerate(identities)}
-        large = {name for name, n in number.items() if sizes[n] >= self._alerter.rules.min_posts}
-        for event in events:
+        enough = self._alerter.rules.min_posts
+        large = {name for name, n in number.items() if sizes[n] >= enough}
+        for event in [e for e in events if e.sources == e.targets or e.type in ("emerge", "split")]:
             kind: AlertType = "surge" if event.sources == event.targets else event.type  # type: ignore[assignment]
-            if kind not in ("emerge", "split", "surge") or large.isdisjoint(event.targets):
+            strength = "strong" if kind == "surge" else event.strength
+            if not self._alerter.wants(kind, strength, enough) or large.isdisjoint(event.targets):
                 continue
             topics = sorted((number[name] for name in event.targets), key=lambda n: -sizes[n])
             rise = sizes[topics[0]] / max(identities[topics[0]].texts, 1)
@@ -136,7 +138,7 @@ class ClusterTracker:
                     kind,
                     (event.sources or event.targets)[0],
                     event.id,
-                    "strong" if kind == "surge" else event.strength,
+                    strength,
                     [identities[topic].id for topic in topics],
                     [described[topic] for topic in topics],
                     [post for own in posts for post in own],

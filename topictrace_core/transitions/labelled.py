@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from topictrace_core.records import Event, Span
 from topictrace_core.settings import PAPER_HORIZON
-from topictrace_core.transitions.fuzzy import as_event
 from topictrace_core.transitions.overlap import Cluster
 from topictrace_core.transitions.succession import Succession
 
@@ -19,7 +18,6 @@ def between_clusters(windows: Iterable[tuple[str, list[list[str]]]]) -> Iterator
             if terms
         }
         succession.forget(now, PAPER_HORIZON)
-        steps, sources = succession.compare([*new.values()])
-        targets, span = [*new], Span(now, window, window)
-        yield from (as_event(step, sources, targets, span) for step in steps)
-        succession.move_on(steps, new, now)
+        table, sources = succession.compare([*new.values()])
+        yield from table.events(sources, [*new], Span(now, window, window))
+        succession.move_on(table.crisp(), new, now)
