@@ -97,9 +97,10 @@ def test_unused_rows_keep_their_places(frame):
     given = frame.assign(lang="en")
     given.iloc[3, given.columns.get_loc("text")] = None
     given.iloc[5, given.columns.get_loc("lang")] = "fr"
+    given.iloc[1] = None
     rows = trace(given, lang="en").posts
     unused = {at: row.status for at, row in enumerate(rows) if row.status != "accepted"}
-    assert unused == {3: "rejected", 5: "skipped"}
+    assert unused.pop(1) and unused == {3: "rejected", 5: "skipped"}
     assert (rows[3].topic, rows[5].created_at, len(rows)) == (None, None, len(frame))
     assert [row.text for row in rows[6:]] == list(frame["text"][6:])
 

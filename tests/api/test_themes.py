@@ -55,7 +55,7 @@ def test_a_text_is_not_taken_for_a_file_or_for_json(first):
 def test_a_list_of_files_is_still_files(tmp_path):
     (tmp_path / "my posts.csv").write_text("stars,text\n1,fog\n")
     assert topictrace.summarize([str(tmp_path / "my posts.csv")]).assignments[0].text == "fog"
-    for names in (["absent.csv"], [str(tmp_path / "my posts.csv"), "more posts.csv"]):
+    for names in (["absent posts.csv"], [str(tmp_path / "my posts.csv"), "more posts.csv"]):
         with pytest.raises(topictrace.TopictraceError, match="No such file"):
             topictrace.summarize(names)
     with pytest.raises(topictrace.TopictraceError, match="`summarize` needs no times"):

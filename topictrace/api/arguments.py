@@ -63,7 +63,7 @@ def _given(values: Mapping[str, Any]) -> dict[str, Any]:
 def read(posts: Posts, settings: RunSettings, *, needs_times: bool = True) -> Input:
     sources = sources_of(posts, needs_times=needs_times)
     files = tuple(str(source) for source in sources if isinstance(source, Path))
-    heard = InputRows(one_a_record=hasattr(posts, "iloc") and not files)
+    heard = InputRows()
     try:
         backlog = read_posts(sources, settings.input, needs_times=needs_times, on_page=heard)
     except TopictraceError as error:
@@ -72,8 +72,10 @@ def read(posts: Posts, settings: RunSettings, *, needs_times: bool = True) -> In
         first = next(backlog.chunks(size=1)).rejected[0]
         place, reason = f"{first.origin.file}, line {first.origin.line}", first.reason
         log.warning("Rejected %d, the first at %s: %s", rejected, place, _with_keywords(reason))
-    rows = heard.in_order()
-    return Input(backlog, rows, Alignment() if files else alignment_of(posts, rows), files)
+    if files or not hasattr(posts, "iloc"):
+        return Input(backlog, heard.in_order(), Alignment(), files)
+    rows = heard.in_order(len(posts))  # type: ignore[arg-type]
+    return Input(backlog, rows, alignment_of(posts, rows), files)
 
 
 def _with_keywords(message: str) -> str:

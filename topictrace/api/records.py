@@ -86,12 +86,17 @@ class Records(list[R]):
                 columns[field.name] = pandas.to_datetime(values, utc=True, format="ISO8601")
             elif field.name == "id" and self._alignment.ids is not None:
                 columns["id"] = self._alignment.ids
-            elif field.type == int | None and field.name == "theme":
+            elif field.name == "theme":  # a missing one would turn the numbers into floats
                 columns["theme"] = pandas.array(values, "Int64")
             else:
                 columns[field.name] = msgspec.to_builtins(values)
         frame = pandas.DataFrame(columns, index=pandas.RangeIndex(len(self)))
         return frame if self._alignment.labels is None else frame.set_axis(self._alignment.labels)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            raise AttributeError(f"These rows have no {name!r}; for a DataFrame, use .to_pandas().")
 
     def __repr__(self) -> str:
         shown = [repr(record) for record in self[:3]]

@@ -17,7 +17,7 @@ from topictrace_core.posts import Post
 
 Posts = str | os.PathLike[str] | Iterable[Any]
 
-_FILE_NAME = re.compile(r"(?:\S*|[~.]*/.*)\.\w+")
+_FILE_NAME = re.compile(r"(?:\S*|[~.]*/.*)\.\w+|.*\.(?:[ct]sv|\w*json\w?|txt|xlsx|parquet|gz|zip)")
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _COMPARED = 1000  # rows that show which column the ids came from
 
@@ -26,7 +26,7 @@ def sources_of(posts: Posts, *, needs_times: bool) -> list[Source]:
     if isinstance(posts, str | os.PathLike):
         if "://" in str(posts):
             raise TopictraceError("The API reads files, not addresses; for Kafka, use the command.")
-        return ["-"] if posts == "-" else _files(posts)
+        return ["-"] if posts == "-" else [*_files(posts)]
     if isinstance(posts, Mapping):
         return [[posts]]
     if hasattr(posts, "columns"):
@@ -38,12 +38,10 @@ def sources_of(posts: Posts, *, needs_times: bool) -> list[Source]:
     if isinstance(first[0], str) and _JSON_OBJECT.match(first[0]):
         return [chain(first, remaining)]
     items = [*first, *remaining]
-    if all(map(_is_path, items)):
-        return [file for path in items for file in _files(path)]
-    if not any(isinstance(item, str) for item in items):
-        return [items]
-    if any(isinstance(item, os.PathLike) for item in items) or _is_file(items[0]):
+    if all(map(_is_path, items)) or _is_file(items[0]):
         return [file for path in items for file in _files(str(path))]
+    if any(isinstance(item, Mapping) for item in items):
+        return [items]
     if hasattr(posts, "to_frame"):  # a Series, whose index may hold the times
         return [posts.to_frame("text")]
     if needs_times:
@@ -54,7 +52,7 @@ def sources_of(posts: Posts, *, needs_times: bool) -> list[Source]:
     return [({"text": str(item) if isinstance(item, str) else None} for item in items)]
 
 
-def _files(path: str | os.PathLike[str]) -> list[Source]:
+def _files(path: str | os.PathLike[str]) -> list[Path]:
     """What a shell would make of `~` and `*`."""
     name = os.path.expanduser(path)  # noqa: PTH111
     matches = [] if os.path.lexists(name) else sorted(glob(name))  # noqa: PTH207
@@ -62,21 +60,18 @@ def _files(path: str | os.PathLike[str]) -> list[Source]:
 
 
 def _is_path(item: object) -> bool:
-    is_name = isinstance(item, str) and bool(_FILE_NAME.fullmatch(item[:4096]) or _is_file(item))
-    return is_name or isinstance(item, os.PathLike)
+    return bool(isinstance(item, str) and _FILE_NAME.fullmatch(item[:4096])) or _is_file(item)
 
 
 def _is_file(item: object) -> bool:
-    """Whether it names files that exist. A text such as "*****" is no pattern for them."""
+    """Whether it is a Path, or names files that exist. A text such as "*****" is no pattern."""
     if not isinstance(item, str) or "\0" in item:
-        return False
-    return any(map(os.path.isfile, _files(item) if re.search(r"\.\w+$", item) else [item]))  # type: ignore[arg-type]
+        return isinstance(item, os.PathLike)
+    return any(map(os.path.isfile, _files(item) if re.search(r"\.\w+$", item) else [item]))
 
 
 def alignment_of(posts: Any, rows: list[Row]) -> Alignment:
     """The index of a DataFrame or a Series, and a DataFrame's ids if they are numbers."""
-    if not hasattr(posts, "iloc") or len(posts) != len(rows):
-        return Alignment()
     step = len(rows) // _COMPARED + 1
     ids = {at: row.id for at in range(0, len(rows), step) if isinstance(row := rows[at], Post)}
     columns = [column for _, column in posts.items()] if hasattr(posts, "columns") else []

@@ -1,6 +1,5 @@
 """The input as it was given, before it is sorted and its repeats are left out."""
 
-from itertools import chain
 from operator import attrgetter
 from typing import Literal
 
@@ -19,34 +18,39 @@ NO_TIME = 0  # what the readers give a post without one, where that is allowed
 class InputRows:
     """Listens to `read_posts`, and keeps a row for each post and for each record without one."""
 
-    def __init__(self, *, one_a_record: bool = False) -> None:
-        """With `one_a_record`, the first post stands for a record that holds several."""
-        self._one_a_record = one_a_record
-        self._places: list[np.ndarray] = []
-        self._rows: list[list[Row]] = []
+    def __init__(self) -> None:
+        self._places: list[np.ndarray] = []  # a row's source and line, as one number
+        self._rows: list[Row] = []
 
     def __call__(self, source: int, page: Page, parsed: Parsed) -> None:
-        indexes, rows = list(parsed.indexes), list[Row](parsed.posts)
-        indexes += [refusal.index for refusal in parsed.rejected]
-        rows += ["rejected"] * len(parsed.rejected)
-        skipped = set(range(len(page.lines))).difference(indexes)
-        indexes += skipped
+        refused = [refusal.index for refusal in parsed.rejected]
+        skipped = set(range(len(page.lines))).difference(parsed.indexes, refused)
+        indexes = np.array([*parsed.indexes, *refused, *skipped], np.int64)
+        rows: list[Row] = [*parsed.posts]
+        rows += ["rejected"] * len(refused)
         rows += ["skipped"] * len(skipped)
-        order = np.argsort(indexes, kind="stable")
-        if self._one_a_record:
-            order = np.unique(indexes, return_index=True)[1]
-        lines = [page.lines[indexes[at]] for at in order.tolist()]
-        lines += [line for line, _, _ in page.broken]
-        self._places.append(np.array(lines, np.int64) | source << 40)
-        self._rows += [[rows[at] for at in order.tolist()], ["rejected"] * len(page.broken)]
+        order = indexes.argsort(kind="stable")  # one line may hold many records
+        lines = np.array(page.lines, np.int64)[indexes[order]]
+        broken = np.array([line for line, _, _ in page.broken], np.int64)
+        self._places.append(np.concatenate([lines, broken]) | source << 40)
+        self._rows += map(rows.__getitem__, order.tolist())
+        self._rows += ["rejected"] * len(broken)
 
-    def in_order(self) -> list[Row]:
-        """Notices of deletion are skipped rows, and the posts that they name lose their text."""
-        heard = [*chain.from_iterable(self._rows)]
-        order = np.argsort(np.concatenate(self._places), kind="stable")
-        rows = [heard[at] for at in order.tolist()]
+    def in_order(self, lines: int | None = None) -> list[Row]:
+        """Given the number of `lines` of a single source, exactly one row for each: its first.
+
+        Notices of deletion are skipped rows, and the posts that they name lose their text.
+        """
+        places = np.concatenate(self._places)
+        heard: list[Row] = [*self._rows, "skipped"]
+        if lines is None:
+            order = places.argsort(kind="stable")
+        else:
+            order, (present, first) = np.full(lines, -1), np.unique(places, return_index=True)
+            order[present - 1] = first
+        rows: list[Row] = [*map(heard.__getitem__, order.tolist())]
         notice = PostKind.DELETION
-        deleted = {row.id for row in rows if isinstance(row, Post) and row.kind is notice}
+        deleted = {row.id for row in heard if isinstance(row, Post) and row.kind is notice}
         return [_after(row, deleted) for row in rows] if deleted else rows
 
 
