@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks import payloads
 from benchmarks.payloads import json_lines, table
-from topictrace_connectors.files import opening
-from topictrace_connectors.files.framing import json_values
+from topictrace_connectors.files import json_files, opening
 from topictrace_connectors.formats import InputOptions, PostParser, limits
 from topictrace_core.errors import TopictraceError
 
@@ -110,7 +109,7 @@ def test_a_compressed_file_cut_short_says_so(read, plain, compress, unpacker):
         ),
         (f"[{GOOD}, {GOOD}]".replace("fog", "café").encode("cp1252"), r"line 1: wrong encoding"),
         ("本文,日時\n霧,2024-01-01\n".encode("shift_jis"), r"wrong encoding.*--encoding"),
-        (GOOD.encode("utf-16"), r"--encoding utf-16"),
+        (GOOD.encode("utf-16-le"), r"--encoding utf-16-le"),
         ('{"text": null, "date": 1}\n', r"no text: its text field is empty"),
         ("text,date\nfog,\n", r"no time: its time field is empty"),
         ("7,2024-01-01,fog\n8,2024-01-01,rain\n", r"give their numbers if there is no header"),
@@ -118,7 +117,7 @@ def test_a_compressed_file_cut_short_says_so(read, plain, compress, unpacker):
         ("", r"no posts in .*no records"),
         ("text,date\n", r"no posts in .*no records"),
         ('{"limit": {"track": 1}}\n', r"no posts in .*only limit notice \(1\)"),
-        (b"PAR1\x15\x04\x15\x00", r"not utf-8 text; export it as CSV"),
+        (b"PAR1\x15\x04\x15\x00", r"Cannot read .*Parquet"),
         (b"\x1f\x8b\x08 no gzip at all", r"Cannot read|cut short"),
         (b"PK\x03\x04 no zip at all", r"Cannot read"),
     ],
@@ -167,7 +166,7 @@ def test_a_record_at_the_limits_is_accepted(read):
 
 def test_an_object_too_large_for_an_array_is_passed_over(read, plain, monkeypatch):
     monkeypatch.setattr(opening, "BLOCK", 500)
-    monkeypatch.setattr(json_values, "MAX_DOCUMENT", 1000)
+    monkeypatch.setattr(json_files, "MAX_DOCUMENT", 1000)
     plain[5]["text"] = "fog " * 10_000
     found = read(json.dumps(plain, indent=2))
     assert (causes(found), found.counts.accepted) == ([(32, "too large")], 59)

@@ -179,3 +179,26 @@ def test_custom_emoji_and_a_quotes_link_are_not_text(read, plain, save, content,
 def test_a_word_between_colons_stays_if_it_is_no_emoji(parse, plain):
     status = payloads.mastodon(plain[0]) | {"content": "<p>Fog :sigh:</p>"}
     assert parse(status).posts[0].text == "Fog :sigh:"
+
+
+@pytest.mark.parametrize("edits", [[0, 1, 2], [2, 1]])
+def test_versions_from_separate_searches_are_one_post(read, plain, edits):
+    ids, pages = [post["id"] for post in plain[:3]], []
+    for number in edits:
+        pages.append(payloads.x_page([plain[number]]))
+        pages[-1]["data"][0]["edit_history_tweet_ids"] = ids[: number + 1]
+    found = read(payloads.json_lines(pages), payloads.json_lines(pages[:1]))
+    [post] = found.posts
+    assert post.id == ids[min(edits)] and post.is_among({ids[0]})
+    assert (found.reasons, found.counts.read) == ({"edit": len(edits) - 1}, len(edits) + 1)
+
+
+@pytest.mark.parametrize("of", ["id", "author_id"])
+def test_a_compliance_result_takes_out_a_tweet_or_an_account(parse, plain, of):
+    messages = list(map(payloads.x_message, plain[:2]))
+    result = {"id": messages[0]["data"][of], "action": "delete", "reason": "suspended"}
+    parsed = parse(*messages, result, result | {"action": "scrub_geo"})
+    own, other, *notices = parsed.posts
+    deleted = {notice.id for notice in notices}
+    assert own.is_among(deleted) and not other.is_among(deleted)
+    assert (parsed.counts().read, parsed.skipped) == (4, {"delete notice": 1, "notice": 1})

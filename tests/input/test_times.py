@@ -193,3 +193,23 @@ def test_what_strftime_writes_is_read_back(moment, pattern):
     assert (
         TimeReader(InputOptions()).read(moment.strftime(pattern)) == int(moment.timestamp()) * 1000
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "beside", "time"),
+    [
+        ("2024-03-05 17:07:00", 1709647620, WANTED),
+        ("2024-03-05 08:22", 1709647655, "2024-03-05T14:07:35Z"),
+        ("2024-03-05 17:07:00", "2024-03-05T15:07:00+01:00", WANTED),
+        ("2024-03-06", 1709647620, WANTED),
+        ("2024-03-05 14:07:00", 1709651999, WANTED),  # which is when it was saved
+        ("2024-03-05T14:07:00Z", 1709651220, WANTED),
+    ],
+)
+def test_a_time_with_no_zone_gives_way_to_the_same_moment_with_one(read, written, beside, time):
+    assert times_in(read([{"text": "fog", "created_at": written, "ts": beside}])) == [time]
+
+
+@pytest.mark.parametrize("written", ["2024-03-05 15:07", "2024-03-05 14:07", "05/03/2024 09:07"])
+def test_a_tweets_id_shows_its_zone_and_the_order_of_its_date(read, written):
+    assert times_in(read(f"id,date,text\n1765016161612726272,{written},fog\n")) == [WANTED]

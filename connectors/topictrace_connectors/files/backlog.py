@@ -6,12 +6,10 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Self
 
-import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from topictrace_connectors.files.sorting import Sorter, post_spool
-from topictrace_connectors.files.spool import Spool
+from topictrace_connectors.files.spool import Spool, packed_spool
 from topictrace_connectors.files.window import WindowAdvisor
 from topictrace_core.posts import Post, PostKind
 from topictrace_core.records import Counts, Rejected
@@ -25,10 +23,6 @@ class Chunk(Struct):
     reasons: dict[str, int] = field(default_factory=dict)
 
 
-def rejected_spool() -> Spool[Rejected]:
-    return Spool(msgspec.msgpack.encode, msgspec.msgpack.Decoder(list[Rejected]).decode, 10_000)
-
-
 def _led_by_a_post(blocks: Iterable[list[Post]]) -> Iterator[list[Post]]:
     """Notices that are undated, or older than every post, take the time of the first post.
 
@@ -36,36 +30,30 @@ def _led_by_a_post(blocks: Iterable[list[Post]]) -> Iterator[list[Post]]:
     """
     blocks, early = iter(blocks), list[Post]()
     for posts in blocks:
-        first = next((post for post in posts if post.kind is not PostKind.DELETION), None)
-        if first is None:
-            early += posts
-            continue
-        at = posts.index(first)
-        if early := early + posts[:at]:
-            posts = sorted([replace(notice, time=first.time) for notice in early] + posts[at:])
-        yield posts
-        break
+        if first := next((post for post in posts if post.kind is not PostKind.DELETION), None):
+            at = posts.index(first)
+            early = [replace(notice, time=first.time) for notice in early + posts[:at]]
+            yield sorted(early + posts[at:]) if early else posts
+            break
+        early += posts
     yield from blocks
 
 
 class Backlog:
     """The rejected records and then the posts, which can be read from any position."""
 
-    def __init__(
-        self, sorter: Sorter, rejected: Spool[Rejected], counts: Counts, reasons: Counter[str]
-    ) -> None:
-        self.counts, self.reasons = counts, dict(sorted(reasons.items()))
-        self._rejected = rejected
-        self._posts = post_spool(0 if sorter.has_spilled else 2**62)
-        self._advisor = WindowAdvisor()
-        self._distinct = 0
-        notice = PostKind.DELETION
-        for posts in _led_by_a_post(sorter.distinct()):
-            times = [post.time for post in posts if post.kind is not notice]
-            self._advisor.add(times)
-            self._distinct += len(times)
+    def __init__(self, blocks: Iterable[list[Post]], rejected: Spool[Rejected], on_disk: bool):
+        self._rejected, self._posts = rejected, packed_spool(Post, 0 if on_disk else 2**62)
+        self._advisor, notice = WindowAdvisor(), PostKind.DELETION
+        for posts in _led_by_a_post(blocks):
+            self._advisor.add([post.time for post in posts if post.kind is not notice])
             self._posts.append(posts)
         self.size = rejected.size + self._posts.size
+
+    def account(self, accepted: int, skipped: Counter[str], rejected: Counter[str]) -> None:
+        counts = accepted, skipped.total(), rejected.total()
+        self.counts = Counts(sum(counts), *counts)
+        self.reasons = dict(sorted((skipped + rejected).items()))
 
     @cached_property
     def window(self) -> int:
@@ -79,19 +67,15 @@ class Backlog:
             chunk = Chunk(position, rejected=list(islice(rejected, size)))
             if not chunk.rejected:
                 chunk.posts = list(islice(posts, size))
-            self._count(chunk, is_first=position == 0)
+            counts, kinds = chunk.counts, [post.kind for post in chunk.posts]
+            counts.accepted = len(kinds) - kinds.count(PostKind.DELETION)
+            if not position:  # likes and repeats are in no chunk, so they count with the first
+                counts.accepted += self.counts.accepted - self._advisor.posts
+                counts.skipped, counts.rejected = self.counts.skipped, self.counts.rejected
+                chunk.reasons = dict(self.reasons)
+            counts.read = counts.accepted + counts.skipped + counts.rejected
             chunk.position = position = position + len(chunk.rejected) + len(chunk.posts)
             yield chunk
-
-    def _count(self, chunk: Chunk, is_first: bool) -> None:
-        """What never becomes part of a chunk, such as likes and repeats, counts with the first."""
-        counts, notice = chunk.counts, PostKind.DELETION
-        counts.accepted = len(chunk.posts) - [post.kind for post in chunk.posts].count(notice)
-        if is_first:
-            counts.accepted += self.counts.accepted - self._distinct
-            counts.skipped, counts.rejected = self.counts.skipped, self.counts.rejected
-            chunk.reasons = dict(self.reasons)
-        counts.read = counts.accepted + counts.skipped + counts.rejected
 
     def close(self) -> None:
         self._rejected.close()

@@ -7,9 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from topictrace_connectors.files.framing.json_lines import line_pages
-from topictrace_connectors.files.framing.sniffing import json_pages
-from topictrace_connectors.files.opening import open_texts
+from topictrace_connectors.files.json_files import json_pages, line_pages
+from topictrace_connectors.files.opening import Text, open_files
 from topictrace_connectors.formats.decoding import decode
 from topictrace_connectors.formats.limits import MISENCODED, Unusable, excerpt
 from topictrace_core.errors import TopictraceError
@@ -47,7 +46,7 @@ def _records(source: str | os.PathLike[str] | Iterable[Any]) -> Iterator[tuple[s
     if not isinstance(source, str | os.PathLike):
         yield from ((f"Record {number}", each) for number, each in enumerate(source, 1))
         return
-    for text in open_texts(os.fspath(source), "utf-8"):
+    for text in (Text(*file, "utf-8") for file in open_files(os.fspath(source))):
         for page in json_pages(text) or line_pages(text.blocks):
             for line, reason, _ in page.broken:
                 raise TopictraceError(f"{text.name}, line {line}: {reason}. {_FORM}.")

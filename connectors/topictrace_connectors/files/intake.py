@@ -1,25 +1,23 @@
-"""Taking in each source's posts, and keeping account of every record."""
+"""Parsing each source's pages, and keeping account of every record."""
 
 import logging
+import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from copy import copy
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 
-from topictrace_connectors.files.backlog import rejected_spool
-from topictrace_connectors.files.framing.page import Page
-from topictrace_connectors.files.parsing import parse_pages
+from topictrace_connectors.files.backlog import Backlog
+from topictrace_connectors.files.page import Page
 from topictrace_connectors.files.sorting import Sorter
-from topictrace_connectors.formats import InputOptions, Parsed, raw_text
-from topictrace_connectors.formats.decoding import decode
+from topictrace_connectors.files.spool import Spool, packed_spool
+from topictrace_connectors.formats import InputOptions, Parsed, PostParser, raw_text
 from topictrace_connectors.formats.fields import listed
-from topictrace_connectors.formats.ids import DERIVED, mark_source
-from topictrace_connectors.formats.limits import MISENCODED, Unusable
+from topictrace_connectors.formats.ids import first_version, mark_source
+from topictrace_connectors.formats.limits import MISENCODED
 from topictrace_connectors.formats.times import AMBIGUOUS
 from topictrace_core.errors import TopictraceError
-from topictrace_core.posts import Post
-from topictrace_core.records import Counts, Rejected
+from topictrace_core.posts import Post, PostKind
+from topictrace_core.records import Origin, Rejected
 
 OnPage = Callable[[int, Page, Parsed], None]  # hears each page, with the number of its file
 log = logging.getLogger(__name__)
@@ -27,100 +25,119 @@ log = logging.getLogger(__name__)
 # These are faults of a whole file, which a flag mends, unless they are as rare as strays.
 _FILE_FAULTS = (AMBIGUOUS, MISENCODED.partition(":")[0])
 _STRAYS = 0.05
-_EFFECTS: dict[str, Callable[[Post], object]] = {
-    "id_field": lambda post: not post.id.startswith(DERIVED),
-    "author_field": lambda post: post.author,
-    "group_by": lambda post: post.group,
-}
 
 
 class Intake:
     def __init__(self, options: InputOptions, needs_times: bool, on_page: OnPage | None) -> None:
         self._options, self._needs_times, self._on_page = options, needs_times, on_page
-        self.sorter = Sorter()
-        self.rejected = rejected_spool()
-        self.counts = Counts()
-        self.reasons: Counter[str] = Counter()
+        self.sorter, self.rejected = Sorter(), packed_spool(Rejected, 10_000)
+        self._accepted, self._all = 0, Parsed()  # all that is known of the posts, but not they
+        self._causes: Counter[str] = Counter()
+        self._examples: dict[str, Rejected] = {}  # one of each cause
         self._names: list[str] = []
         self._useless: list[str] = []
-        # Fields that the user named and that no post has had yet: each may be a typing error.
-        self._unseen = {option for option in _EFFECTS if getattr(options, option)}
-        self._first: Any = None  # record, to show what fields there are
-        self._examples: dict[str, Rejected] = {}  # one of each cause
+        self._versions: dict[str, str] = {}  # by an edited tweet's first id, the one that is kept
 
-    def read(self, name: str, pages: Iterator[Page]) -> None:
-        name = raw_text(name)
-        before, reasons_before = copy(self.counts), self.reasons.copy()
-        examples: dict[str, Rejected] = {}
-        pages = map(self._note_first, pages)
-        for page, parsed, rejected in parse_pages(name, pages, self._options, self._needs_times):
+    def read(self, name: str, pages: Iterable[Page]) -> None:
+        name, source, read = raw_text(name), len(self._names), 0
+        causes, examples = Counter[str](), dict[str, Rejected]()
+        for page, parsed in self._parsed(name, pages):
             if self._on_page:
-                self._on_page(len(self._names), page, parsed)
-            self._keep(parsed.posts, rejected)
-            self._count(parsed, rejected)
+                self._on_page(source, page, parsed)
+            self.sorter.add(mark_source(parsed.posts, source) if source else parsed.posts)
+            self.rejected.append(rejected := _rejected(name, page, parsed))
             for record in rejected:
-                examples.setdefault(_cause(record), record)
-        read = self.counts.read - before.read
+                causes[cause := record.reason.partition(":")[0]] += 1
+                examples.setdefault(cause, record)
+            read += parsed.counts().read + len(page.broken)
+            self._accepted += parsed.counts().accepted
+            self._all.skipped += parsed.skipped
+            self._all.taken |= parsed.taken
+            self._all.edited |= parsed.edited
+            self._all.names = self._all.names or parsed.names
         for cause in _FILE_FAULTS:
-            if self.reasons[cause] - reasons_before[cause] > max(1, _STRAYS * read):
+            if causes[cause] > max(1, _STRAYS * read):
                 raise TopictraceError(f"{_placed(examples[cause])}.")
         self._names.append(name)
+        self._causes += causes
         self._examples |= examples
-        if self.counts.rejected - before.rejected == read:
+        if causes.total() == read:
             self._useless.append(name)
 
-    def _note_first(self, page: Page) -> Page:
-        self._first = self._first or next(iter(page.records), None)
-        return page
+    def _parsed(self, name: str, pages: Iterable[Page]) -> Iterator[tuple[Page, Parsed]]:
+        """Pages with dates like 03/04/2024 wait until another date shows which is the day."""
+        parser = PostParser(self._options, learns_date_order=True)
 
-    def _keep(self, posts: list[Post], rejected: list[Rejected]) -> None:
-        source = len(self._names)
-        self.sorter.add(mark_source(posts, source) if source else posts)
-        self.rejected.append(rejected)
-        self._unseen -= {name for name in self._unseen if any(map(_EFFECTS[name], posts))}
+        def parse(page: Page) -> Parsed:
+            times = None if self._needs_times else [0] * len(page.records)
+            return parser.parse(page.records, times, names=page.names)
 
-    def _count(self, parsed: Parsed, rejected: list[Rejected]) -> None:
-        self.reasons += parsed.skipped + Counter(map(_cause, rejected))
-        counts = self.counts
-        counts.accepted += parsed.counts().accepted
-        counts.skipped += parsed.skipped.total()
-        counts.rejected += len(rejected)
-        counts.read = counts.accepted + counts.skipped + counts.rejected
+        with closing(Spool[Page](pickle.dumps, pickle.loads, in_memory=16)) as waiting:
+            for page in pages:
+                parsed = parse(page)
+                if len(proofs := parser.times.proofs) > 1:
+                    raise TopictraceError(
+                        f"{name} has the day first in {proofs['day-first']!r} and the month first "
+                        f"in {proofs['month-first']!r}; pass --time-format day-first or "
+                        "month-first to read one of the two."
+                    )
+                if any(each.reason.startswith(AMBIGUOUS) for each in parsed.rejected):
+                    waiting.append([page])
+                else:
+                    yield page, parsed
+            parser.times.learns_order = False
+            yield from ((page, parse(page)) for [page] in waiting.blocks())
 
-    def check(self) -> None:
-        """Raise if the input as a whole is of no use."""
-        if not self.counts.accepted:
+    def backlog(self) -> Backlog:
+        """Raises if the input as a whole is of no use."""
+        if not self._accepted:
             raise TopictraceError(self._why_no_posts())
         for name in self._useless:
             log.warning("Nothing in %s could be used.", name)
-        for option in sorted(self._unseen):
-            name, flag = getattr(self._options, option), "--" + option.replace("_", "-")
-            problem = (
-                f"No post has a usable value in {name!r}, which {flag} names; "
-                f"the first record's fields are {listed(_fields(self._first))}."
-            )
-            if option == "group_by":  # posts can do without ids and authors
-                raise TopictraceError(problem)
-            log.warning("%s", problem)
+        roles = {role for role, _ in self._all.taken}
+        for role, flag in (("id", "id_field"), ("author", "author_field"), ("group", "group_by")):
+            if (name := getattr(self._options, flag)) and role not in roles:  # a typing error?
+                problem = (
+                    f"No post has a usable value in {name!r}, which --{flag.replace('_', '-')} "
+                    f"names; a post's fields are {listed(self._all.names)}."
+                )
+                if role == "group":  # posts can do without ids and authors
+                    raise TopictraceError(problem)
+                log.warning("%s", problem)
+        log.info("%s", self._all.fields_taken())
+        blocks = self.sorter.distinct()
+        if self._all.edited:
+            blocks = (list(filter(self._is_new, posts)) for posts in blocks)
+        backlog = Backlog(blocks, self.rejected, self.sorter.has_spilled)
+        backlog.account(self._accepted, self._all.skipped, self._causes)
+        return backlog
+
+    def _is_new(self, post: Post) -> bool:
+        """Searches at different times give different versions of a tweet. The earliest stays."""
+        if post.kind is PostKind.DELETION or (first := first_version(post)) not in self._all.edited:
+            return True
+        if is_edit := self._versions.setdefault(first, post.id) != post.id:
+            self._all.skipped["edit"] += 1
+            self._accepted -= 1
+        return not is_edit
 
     def _why_no_posts(self) -> str:
-        if self._examples:
-            example = self._examples[max(self._examples, key=self.reasons.__getitem__)]
+        if self._causes:
+            example = self._examples[self._causes.most_common(1)[0][0]]
             return f"No post could be used; at {_placed(example)}."
-        what = "it holds no records"
-        if self.reasons:
-            what = "only " + ", ".join(f"{kind} ({n:,})" for kind, n in self.reasons.most_common())
-        return f"There are no posts in {', '.join(self._names[:5])}: {what}."
+        kinds = ", ".join(f"{kind} ({n:,})" for kind, n in self._all.skipped.most_common())
+        what = f"only {kinds}" if kinds else "it holds no records"
+        return f"There are no posts in {', '.join(self._names[:5]) or 'the input'}: {what}."
 
 
-def _fields(record: Any) -> list[Any]:
-    with suppress(Unusable):
-        record = decode(record) if isinstance(record, bytes) else record
-    return list(record) if isinstance(record, dict) else []
-
-
-def _cause(record: Rejected) -> str:
-    return record.reason.partition(":")[0]
+def _rejected(file: str, page: Page, parsed: Parsed) -> list[Rejected]:
+    """What could not be cut into a record and what the parser refused, in the file's order."""
+    refused = page.broken + [
+        (page.lines[each.index], each.reason, page.raws[each.index] if page.raws else each.raw)
+        for each in parsed.rejected
+    ]
+    refused.sort(key=lambda each: each[0])
+    return [Rejected(reason, Origin(file, line), raw_text(raw)) for line, reason, raw in refused]
 
 
 def _placed(record: Rejected) -> str:

@@ -8,8 +8,8 @@ import threading
 from collections.abc import Iterator
 from functools import partial
 
-from topictrace_connectors.files.framing.json_lines import line_pages
-from topictrace_connectors.files.framing.page import Page
+from topictrace_connectors.files.json_files import line_pages
+from topictrace_connectors.files.page import Page
 from topictrace_connectors.formats import InputOptions
 from topictrace_core.errors import TopictraceError
 

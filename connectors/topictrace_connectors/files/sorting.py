@@ -1,13 +1,12 @@
 """Any number of posts in any order, sorted in bounded memory."""
 
-from bisect import bisect_left, bisect_right
+import heapq
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from operator import attrgetter
 
-import msgspec
-
-from topictrace_connectors.files.spool import Spool
+from topictrace_connectors.files.spool import packed_spool
 from topictrace_connectors.formats.ids import id_in_any_source, without_repeats
 from topictrace_core.posts import Post
 
@@ -16,15 +15,11 @@ RUN_CHARACTERS = 40_000_000  # long posts fill a run sooner
 _BLOCK = 512  # posts of each run that are in memory while runs are merged
 
 
-def post_spool(in_memory: int = 0) -> Spool[Post]:
-    return Spool(msgspec.msgpack.encode, msgspec.msgpack.Decoder(list[Post]).decode, in_memory)
-
-
 class Sorter:
     def __init__(self) -> None:
         self._posts: list[Post] = []
         self._characters = 0
-        self._runs = post_spool()
+        self._runs = packed_spool(Post)
         self._ends = [0]
 
     @property
@@ -51,8 +46,9 @@ class Sorter:
             yield without_repeats(self._posts)
             return
         self._spill()
-        held: list[Post] = []
-        for posts in _merged([self._runs.blocks(*ends) for ends in pairwise(self._ends)]):
+        runs = (chain.from_iterable(self._runs.blocks(*ends)) for ends in pairwise(self._ends))
+        merged, held = heapq.merge(*runs), list[Post]()
+        while posts := list(islice(merged, 8 * _BLOCK)):
             held += posts
             # The last post's copies may yet come.
             if complete := bisect_left(held, _identity(held[-1]), key=_identity):
@@ -72,20 +68,3 @@ def _sort(posts: list[Post]) -> None:
 
 def _identity(post: Post) -> tuple[int, str, str]:
     return post.time, id_in_any_source(post), post.text
-
-
-def _merged(runs: list[Iterator[list[Post]]]) -> Iterator[list[Post]]:
-    """Merges by the block, which leaves the comparing to list.sort."""
-    heads = {run: block for run in runs if (block := next(run, None))}
-    while heads:
-        bound = min(block[-1] for block in heads.values())
-        ready: list[Post] = []
-        for run, block in list(heads.items()):
-            if block[0] <= bound:
-                end = bisect_right(block, bound)
-                ready += block[:end]
-                heads[run] = block[end:] or next(run, [])
-                if not heads[run]:
-                    del heads[run]
-        ready.sort()
-        yield ready

@@ -4,6 +4,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from typing import IO, Generic, TypeVar
 
+import msgspec
+
 from topictrace_core.errors import TopictraceError
 
 T = TypeVar("T")
@@ -61,3 +63,7 @@ class Spool(Generic[T]):
         if self._file:
             self._file.close()
         self._blocks.clear()
+
+
+def packed_spool(kind: type[T], in_memory: int = 0) -> Spool[T]:
+    return Spool(msgspec.msgpack.encode, msgspec.msgpack.Decoder(list[kind]).decode, in_memory)  # type: ignore[valid-type]

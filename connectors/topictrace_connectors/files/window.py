@@ -19,12 +19,12 @@ class WindowAdvisor:
     def __init__(self) -> None:
         self._times: list[int] = []  # of every `_stride`-th post
         self._stride = 1
-        self._posts = 0
+        self.posts = 0
 
     def add(self, times: list[int]) -> None:
         """Note the times of the next posts, in order."""
-        self._times += times[-self._posts % self._stride :: self._stride]
-        self._posts += len(times)
+        self._times += times[-self.posts % self._stride :: self._stride]
+        self.posts += len(times)
         while len(self._times) > _SAMPLE:
             self._times = self._times[::2]
             self._stride *= 2
@@ -33,7 +33,7 @@ class WindowAdvisor:
         """The shortest round window with enough posts: more posts earn fuller and more windows."""
         import numpy as np
 
-        times, posts = np.array(self._times), self._posts
+        times, posts = np.array(self._times), self.posts
 
         def typical(window: int) -> float:
             sizes = np.diff(np.flatnonzero(np.diff(times // window, prepend=-1, append=-1)))

@@ -3,16 +3,22 @@
 `parser` takes each message through these steps:
 
     decoding    JSON becomes a dict
-    containers  a wrapper gives up the records inside it
-    fields      the usual names, or else one of the `platforms`, give a `draft`
-    people      what is not public is skipped, and a repost is credited to its writer
-    checking    its text, `times` and `ids` are checked, and it becomes a post
-    narrowing   one in another language, or without the wanted words, is skipped
+    containers  a wrapper gives up its records, as do `twitter`'s pages and `bluesky`'s events
+    fields      a record is one of the `exports`, which says what columns to read
+    checking    the columns become posts, by way of `markup`, `narrowing`, `dating` and `people`
 """
 
-from topictrace_connectors.formats.ids import without_repeats
+from topictrace_connectors.formats.ids import first_version, without_repeats
 from topictrace_connectors.formats.limits import raw_text
 from topictrace_connectors.formats.options import InputOptions
 from topictrace_connectors.formats.parser import Parsed, PostParser, Refusal
 
-__all__ = ["InputOptions", "Parsed", "PostParser", "Refusal", "raw_text", "without_repeats"]
+__all__ = [
+    "InputOptions",
+    "Parsed",
+    "PostParser",
+    "Refusal",
+    "first_version",
+    "raw_text",
+    "without_repeats",
+]

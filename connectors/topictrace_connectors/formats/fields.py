@@ -1,54 +1,25 @@
-"""Which of a record's fields hold the text, the time, the id and the author."""
+"""Finding the fields that `exports` names in a record, and reading them a column at a time."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial, reduce
+from itertools import repeat
+from operator import is_, itemgetter
 from typing import Any
 
-from topictrace_connectors.formats import split_times
-from topictrace_connectors.formats.draft import Columns, Draft, Record
-from topictrace_connectors.formats.limits import excerpt
+from topictrace_connectors.formats.exports import EXPORTS, ROLES, USUAL
+from topictrace_connectors.formats.limits import Unusable, excerpt
 from topictrace_connectors.formats.options import InputOptions
-from topictrace_connectors.formats.people import People, is_id
-from topictrace_core.posts import PostKind
 
-# The usual names, the best first, without case, spaces or punctuation.
-TEXT = (
-    "fulltext rawcontent text tweettext tweet content tweetcontent renderedcontent posttext "
-    "postcontent statustext recordtext originaltweet tweets body message post caption "
-    "comment title"
-)
-TIME = (
-    "createdat tweetcreatedat tweetcreated createdutc createdatutc createdtime createtime "
-    "createddate creationdate datecreated datetime datetimeutc timestamp timestampms timestamputc "
-    "unixtimestamp unixtime tweettime tweettimestamp tweetdatetime tweetdate tweetdateutc "
-    "postedat postedtime postdate posttime "
-    "publishedat published publishdate pubdate recordcreatedat created tweetat utc utctime ts date "
-    "dateutc time"
-)
+Record = dict[Any, Any]
+Field = tuple[Any, ...]  # a record's key or a row's position, and then the steps into its value
 # A time in two columns: the day's, and the clock's.
-DAY_AND_CLOCK = (
-    "date time, date hour, day time, dateutc timeutc, tweetdate tweettime, postdate posttime, "
-    "createddate createdtime, datecreated timecreated"
-)
-ID = "idstr tweetid statusid postid id tweetidstr messageid uri"
-AUTHOR = (
-    "screenname userscreenname authorusername username userusername handle userhandle "
-    "authorhandle accountacct acct author user account fromuser fromusername authorname "
-    "authorid useridstr userid name"
-)
-URL = "permalink tweeturl statusurl posturl tweetlink url link"
-IS_REPOST = "isretweet retweet isrepost"
-FULLER_TEXT = (
-    "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext "
-    "reblogcontent notetweettext extendedtweetfulltext"
-)
-LANGUAGE = ("lang", "language", "langs", "recordlangs")
+_DAY_AND_CLOCK = """date time, date hour, day time, date_utc time_utc, tweet_date tweet_time,
+    post_date post_time, created_date created_time, date_created time_created"""
 
-_YES = frozenset(["true", "t", "yes", "y", "1", "1.0"])
-_NO = frozenset(["", "False", "false", "FALSE", "None", "0"])
-_NO_FIELD = object()
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 @lru_cache(maxsize=4096)
@@ -56,162 +27,175 @@ def plain_name(name: object) -> str:
     return re.sub(r"[\W_]+", "", str(name).lower())
 
 
-class Layout:
-    """The roles of one set of field names, worked out once for all the records that have it."""
+@lru_cache(maxsize=1024)
+def _paths(names: str) -> list[tuple[str, str, list[str]]]:
+    """Each name as one column would have it, and as a field with keys below it."""
+    steps = (name.split(".") for name in names.split())
+    return [(plain_name("".join(path)), plain_name(path[0]), path[1:]) for path in steps]
 
-    def __init__(self, names: Iterable[Any], options: InputOptions) -> None:
-        self._names: dict[str, Any] = {}
-        for name in names:
-            self._names.setdefault(plain_name(name), name)
-        self.used: list[Any] = []
-        # A field that the user names and that is not among these may be nested in one of them.
-        self._has_named = self._has(*map(plain_name, options.named_fields))
-        self.texts = self._find(TEXT, options.text_field)
-        self._times = self._find(TIME, options.time_field)
-        self.text, self._time = (self.texts or [_NO_FIELD])[0], (self._times or [_NO_FIELD])[0]
-        self.id, self.author, self._url = (
-            (self._find(usual, named, most=1) or [_NO_FIELD])[0]
-            for usual, named in (
-                (ID, options.id_field),
-                (AUTHOR, options.author_field),
-                (URL, None),
-            )
-        )
-        self.fuller_texts = [] if options.text_field else self._find(FULLER_TEXT)
-        pairs = [pair for pair in DAY_AND_CLOCK.split(", ") if self._has(*pair.split())]
-        is_split = pairs and not options.time_field
-        self._day_and_clock = self._find(f"{pairs[0]} timezone") if is_split else []
-        self._other_times = [name for name in self._times if name not in self._day_and_clock]
-        self._people = People(self._find, self.author, self.text)
-        self._repost_flags, self._reposted_ids = self._find(IS_REPOST), self._people.reposted_ids
-        self._marks_reposts = bool(self._repost_flags or self._reposted_ids)
-        self._is_twarc_csv = bool(self._find("twarcversion"))
+
+class Layout:
+    """Where records with one set of names have each role's fields. A table's rows are lists."""
+
+    def __init__(self, names: Sequence[Any], options: InputOptions, is_table: bool) -> None:
+        self.names, self.is_table, self.options = names, is_table, options
+        self._keys: dict[str, tuple[Any, str]] = {}
+        for position, name in enumerate(names):
+            self._keys.setdefault(plain_name(name), (position if is_table else name, str(name)))
+        known = (kind for kind in EXPORTS if self.first_set(kind.marks) and self.find(kind.text))
+        self.export = export = next(known, USUAL)
+        self.fields = {role: self.find(getattr(export, role)) for role in ROLES}
+        self.skips = [(self.find(at), re.compile(value), why) for at, value, why in export.skips]
+        pair = "" if options.time_field else self.first_set(_DAY_AND_CLOCK)
+        self.fields["day_and_clock"] = self.find(pair and f"{pair} timezone")
+        self.fields["group"] = self.fields["lang"] if options.groups_by_language else {}
+        for role, name in options.named_fields.items():
+            self.fields[role] = self._named(name)
+        if options.text_field:
+            self.fields["title"] = self.fields["original_text"] = {}
+        # A snowflake id would pass for nanoseconds.
+        no_times = self.fields["day_and_clock"] | (self.fields["id"] if options.time_field else {})
+        self.fields["time"] = {f: n for f, n in self.fields["time"].items() if f not in no_times}
+
+    def has(self, names: str) -> bool:
+        return all(whole in self._keys for whole, _, _ in _paths(names))
+
+    def first_set(self, sets: str) -> str:
+        return next(filter(self.has, sets.split(",")), "")
+
+    def find(self, names: str) -> dict[Field, str]:
+        """Those that such records may have, each as the input spells it."""
+        found: dict[Field, str] = {}
+        for whole, head, keys in _paths(names):
+            if column := self._keys.get(whole):
+                found[column[:1]] = column[1]
+            if keys and (parent := self._keys.get(head)):
+                found[parent[0], *keys] = ".".join([parent[1], *keys])
+        return found
+
+    def _named(self, name: str) -> dict[Field, str]:
+        head, _, rest = name.partition(".")
+        if self.export.within:
+            return {(self.export.within, partial(field_value, path=name)): name}
+        if column := self._keys.get(plain_name(name)):
+            return {column[:1]: column[1]}
+        if rest and (parent := self._keys.get(plain_name(head))):
+            return {(parent[0], partial(field_value, path=rest)): name}
+        if self.is_table and name.isdecimal() and 0 < int(name) <= len(self.names):
+            return {(int(name) - 1,): str(self.names[int(name) - 1])}
+        return {}
 
     @property
     def has_time(self) -> bool:
-        return bool(self._times)
+        return bool(self.fields["time"] or self.fields["day_and_clock"])
 
-    @property
-    def has_id(self) -> bool:
-        return self.id is not _NO_FIELD
+    def used(self) -> list[Any]:
+        """The keys or positions that are read, or that say how."""
+        marks = self.find(self.first_set(self.export.marks) + " __twarc matching_rules")
+        roles = marks, *self.fields.values(), *(fields for fields, _, _ in self.skips)
+        return sorted({field[0] for fields in roles for field in fields})
 
-    @property
-    def says_all(self) -> bool:
-        """Whether `columns` gives all that there is to know of such records."""
-        return self._has_named and bool(self.texts) and self._time != self.id
+    def has_text(self, record: Record) -> bool:
+        for field in self.fields["text"]:
+            if type(reduce(_step, field, record) if field[1:] else record[field[0]]) is str:
+                return True
+        return False
 
-    def _has(self, *names: str) -> bool:
-        return all(name in self._names for name in names)
 
-    def _find(self, usual: str, named: str | None = None, most: int | None = None) -> list[Any]:
-        wanted = [plain_name(named)] if named and self._has(plain_name(named)) else usual.split()
-        found = [self._names[name] for name in wanted if name in self._names][:most]
-        self.used += found
+class Rows:
+    """Records of one layout. A column has None where there is no value, and is empty if all are."""
+
+    def __init__(self, layout: Layout, records: Sequence[Any]) -> None:
+        self.layout, self.records = layout, records
+        self.problems: dict[int, Exception] = {}  # by row, why it is no post
+        self.taken: dict[tuple[str, str], None] = {}  # each role, with a field that gave it values
+        self.edited: set[str] = set()  # the first versions of the tweets that are edits
+        self._columns: dict[Field, tuple[list[Any], set[type]]] = {}
+
+    def read(self, field: Field) -> tuple[list[Any], set[type]]:
+        if field not in self._columns:
+            key, values = field[-1], []
+            parents, kinds = self.read(field[:-1]) if field[1:] else ([], set())
+            if not field[1:]:
+                values = list(map(itemgetter(key), self.records))
+            elif type(key) is str and kinds == {dict}:
+                values = list(map(dict.get, parents, repeat(key)))
+            elif callable(key) or dict in kinds or list in kinds:
+                values = [each if each is None else _step(each, key) for each in parents]
+            self._columns[field] = values, set(map(type, values))
+        return self._columns[field]
+
+    def column(self, field: Field) -> list[Any]:
+        values, kinds = self.read(field)
+        blanks = self.layout.export.blanks
+        if str in kinds and (blanks or len(kinds) > 1 or not all(values)):
+            values = [None if type(v) is str and (not v or v in blanks) else v for v in values]
+        return values if gaps(values) < len(values) else []
+
+    def first(self, role: str, tidy: Callable[[list[Any]], list[Any]] | None = None) -> list[Any]:
+        """For each record, the first value that it has for a role."""
+        found: list[Any] = []
+        missing = len(self.records)
+        for field, name in self.layout.fields[role].items():
+            if column := self.column(field):
+                found = filled(found, tidy(column) if tidy else column)
+                if missing > (missing := gaps(found)):
+                    self.taken[role, name] = None
+                if not missing:
+                    break
         return found
 
-    def draft(self, record: Record) -> Draft:
-        get = record.get
-        text = get(self.text)
-        if type(text) is not str or not text or self.fuller_texts or self._is_twarc_csv:
-            text = self._whole_text(record)
-        has_several = len(self._times) > 1 or self._day_and_clock
-        times = self._all_times(record) if has_several else (get(self._time),)
-        kind = self._kind(record) if self._marks_reposts else PostKind.ORIGINAL
-        draft = Draft(record, times, get(self.id), text, get(self.author), get(self._url), kind)
-        if kind is PostKind.REPOST:
-            draft.credited = self._people.credited(record)
-        if self._people.has_fields or type(draft.author) is dict:
-            draft.removed_with = self._people.removed_with(record)
-        return draft
+    def value(self, role: str, row: int) -> Any:
+        """What the best field for a role holds, however useless."""
+        values = (self.read(field)[0] for field in self.layout.fields[role])
+        return next((each[row] for each in values if each and each[row] is not None), None)
 
-    def columns(self, records: list[Record]) -> Columns:
-        """As `draft` for each, with as few Python steps a record as can be."""
+    def missing(self, role: str) -> Unusable:
+        layout = self.layout
+        is_empty = layout.has_time if role == "time" else layout.fields[role]
+        return Unusable(
+            f"no {role}: {f'its {role} field is empty, and ' if is_empty else ''}the fields are "
+            f"{listed(layout.names)}; if {'another' if is_empty else 'one of them'} holds it, "
+            f"name it with --{role}-field"
+        )
 
-        def column(name: Any) -> list[Any]:
-            return list(map(itemgetter(name), records)) if name is not _NO_FIELD else nothing
-
-        nothing = [None] * len(records)
-        times, texts = column(self._time), column(self.text)
-        kinds, credited = [PostKind.ORIGINAL] * len(records), nothing
-        removed_with: list[tuple[str, ...]] = [()] * len(records)
-        if self._day_and_clock:
-            times = split_times.join_all(*map(column, self._day_and_clock)) or [
-                each[0] for each in map(self._all_times, records)
-            ]
-        if self.fuller_texts or self._is_twarc_csv:
-            texts = list(map(self._whole_text, records))
-        if any(_may_mark_reposts(column(name)) for name in self._repost_flags + self._reposted_ids):
-            kinds = list(map(self._kind, records))
-            rows = zip(kinds, records, strict=True)
-            credited = [self._people.credited(record) if kind else None for kind, record in rows]
-        ids, authors, urls = column(self.id), column(self.author), column(self._url)
-        if self._people.has_fields or dict in set(map(type, authors)):
-            removed_with = list(map(self._people.removed_with, records))
-        return Columns(times, ids, texts, authors, urls, kinds, credited, removed_with)
-
-    def _whole_text(self, record: Record) -> Any:
-        for name in self.fuller_texts + self.texts:
-            text = record[name]
-            if isinstance(text, str) and text and (text != "NA" or name == self.text):
-                return text.replace("\\n", "\n") if self._is_twarc_csv else text
-        return record.get(self.text)
-
-    def _all_times(self, record: Record) -> tuple[Any, ...]:
-        """The best first. A date and a clock beat a whole time only if they have their offset."""
-        get = record.get
-        if self._day_and_clock:
-            local, offset = split_times.join(*map(get, self._day_and_clock))
-            if offset:
-                return local + offset, *map(get, self._other_times)
-            if local:
-                return *map(get, self._other_times), local
-            day, clock = map(get, self._day_and_clock[:2])
-            if split_times.is_whole(clock):
-                return *map(get, self._other_times), clock, day
-        return tuple(map(get, self._times))
-
-    def _kind(self, record: Record) -> PostKind:
-        for name in self._repost_flags:
-            if str(record[name]).strip().lower() in _YES:
-                return PostKind.REPOST
-        for name in self._reposted_ids:
-            if is_id(record[name]):
-                return PostKind.REPOST
-        return PostKind.ORIGINAL
+    def refuse(self, row: int, problem: Exception) -> None:
+        self.problems.setdefault(row, problem)
 
 
-def _may_mark_reposts(cells: list[Any]) -> bool:
-    return not _NO.issuperset(map(str, cells))
+def gaps(column: list[Any]) -> int:
+    return 0 if all(column) else sum(map(is_, column, repeat(None)))
 
 
-def field_value(record: Any, path: str) -> Any:
+def filled(column: list[Any], spares: list[Any]) -> list[Any]:
+    if not column or not spares:
+        return column or spares
+    return [spare if value is None else value for value, spare in zip(column, spares, strict=True)]
+
+
+def _step(value: Any, key: Any) -> Any:
+    if callable(key):
+        return key(value)
+    if type(value) is list:  # X lists the tweets that one refers to, each with its type
+        return next((v for v in value if type(v) is dict and v.get("type") == key), None)
+    return value.get(key) if type(value) is dict else None
+
+
+def field_value(value: Any, path: str) -> Any:
     """The value of a field that the user named: in any case, and with dots for nested ones."""
-    if isinstance(record, list) and path.isdecimal():
-        return record[int(path)] if int(path) < len(record) else None
-    if not isinstance(record, dict):
-        return None
-    if path in record:
-        return record[path]
-    wanted = plain_name(path)
-    for name, value in record.items():
-        if plain_name(name) == wanted:
-            return value
-    head, dot, rest = path.partition(".")
-    if dot and isinstance(inner := field_value(record, head), dict | list):
-        step, dot, further = rest.partition(".")
-        if isinstance(inner, list) and dot:
-            return field_value(field_value(inner, step), further)
-        return field_value(inner, rest)
-    return None
+    head, _, rest = path.partition(".")
+    if isinstance(value, list):
+        value = {str(position): inner for position, inner in enumerate(value)}
+    if not isinstance(value, dict) or path in value:
+        return value[path] if isinstance(value, dict) else None
+    fields = {plain_name(name): inner for name, inner in value.items()}
+    if plain_name(path) in fields or not rest:
+        return fields.get(plain_name(path))
+    return field_value(fields.get(plain_name(head)), rest)
 
 
-def has_any(record: Record, usual: str, named: str | None) -> bool:
-    """Whether the record has a field for this role, however empty."""
-    wanted = [plain_name(named)] if named else usual.split()
-    return not set(map(plain_name, record)).isdisjoint(wanted)
-
-
-def listed(names: Iterable[Any]) -> str:
+def listed(names: Iterable[Any], most: int = 30) -> str:
     """Field names, for a message."""
     quoted = [excerpt(name) for name in names] or ["none"]
-    return ", ".join(quoted[:30]) + (f" and {len(quoted) - 30} more" if len(quoted) > 30 else "")
+    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more

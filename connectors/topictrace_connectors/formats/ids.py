@@ -1,4 +1,4 @@
-"""Ids: sound, mangled and missing ones, and which posts are the same post."""
+"""Ids and names: sound, mangled and missing ones, and which posts are the same post."""
 
 import re
 from hashlib import blake2b
@@ -7,11 +7,13 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from topictrace_core.posts import Post
+from topictrace_connectors.formats.limits import MAX_LABEL
+from topictrace_core.posts import Post, PostKind
 
 DERIVED = "noid-"
-SNOWFLAKE_DIGITS = 15  # at least, from the first day of such ids
+_HANDLES = "screen_name username acct handle screenName userName uniqueId unique_id name id".split()  # noqa: SIM905
 _TWITTER_EPOCH = 1_288_834_974_657
+_PLAIN = re.compile(r"\d+|[a-wyzA-Z][\w:/.-]{4,}")
 _ROUNDED = re.compile(r"\d(?:[.,]\d*)?[Ee]\+\d\d|\d[.,]\d+[Ee]\d\d")
 _PADDED = re.compile(r"(\d+)[.,]00?|x(\d{15,})")  # as a float, or guarded as rtweet does
 _GROUPED = re.compile(r"\d{1,3}(?:[,. \xa0\u202f]\d{3}){4,}")
@@ -29,6 +31,8 @@ def sound_id(value: object) -> str:
     >>> [sound_id(value) for value in (12, "'12'", '="12"', 12.0, "5.70306E+17", 5.7e17, None)]
     ['12', '12', '12', '12', '', '', '']
     """
+    if type(value) is str and _PLAIN.fullmatch(value):
+        return value
     if type(value) is int:
         return str(value)
     if isinstance(value, float):
@@ -42,7 +46,37 @@ def sound_id(value: object) -> str:
         return ""
     if _GROUPED.fullmatch(text):
         return re.sub(r"\D", "", text)
-    return whole[1] or whole[2] if (whole := _PADDED.fullmatch(text)) else text
+    return bare[1] or bare[2] if (bare := _PADDED.fullmatch(text)) else text
+
+
+def name_of(id: object) -> str:
+    """An id as a notice would give it, or nothing."""
+    id = sound_id(id)
+    return id if len(id) <= MAX_LABEL and id.isprintable() else ""
+
+
+def account(id: object) -> str:
+    """What a notice about a whole account has for an id."""
+    return "account:" + name if (name := name_of(id)) else ""
+
+
+def label(value: object) -> str:
+    """An author or a group."""
+    if type(value) is str and 4 < len(value) < MAX_LABEL and value.isascii():
+        return value.strip()
+    if isinstance(value, dict):
+        value = next(filter(None, map(value.get, _HANDLES)), None)
+    text = (value.strip() if isinstance(value, str) else sound_id(value))[:MAX_LABEL]
+    return "" if is_absent(text) else whole(text)
+
+
+def whole(text: str) -> str:
+    """Without the half of an emoji that cutting a text short can leave, which no file can hold."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
 
 
 def derived_id(time: int, text: str, author: str) -> str:
@@ -50,17 +84,26 @@ def derived_id(time: int, text: str, author: str) -> str:
     return DERIVED + blake2b(f"{time}\0{author}\0{text}".encode(), digest_size=8).hexdigest()
 
 
-def snowflake_time(id: str) -> int | None:
-    """When a tweet with this id was posted, if it can be a tweet's id from after 2010."""
-    if SNOWFLAKE_DIGITS <= len(id) <= 19 and id.isdecimal():
-        return (int(id) >> 22) + _TWITTER_EPOCH
-    return None
+def snowflake_times(ids: list[str]) -> list[int | None]:
+    """When each tweet was posted, where an id can be a tweet's from after 2010, if any can."""
+    if max(map(len, ids), default=0) < 15:
+        return []
+    return [
+        (int(id) >> 22) + _TWITTER_EPOCH if 15 <= len(id) <= 19 and id.isdecimal() else None
+        for id in ids
+    ]
 
 
 def rounded_snowflake_time(value: object) -> int | None:
     """The time of an id that was saved as a float, if it kept the digits that hold the seconds."""
     match = re.fullmatch(r"\d[.,]\d{9,}[Ee]\+1[4-8]", str(value))
-    return snowflake_time(str(int(float(match[0].replace(",", "."))))) if match else None
+    return (int(float(match[0].replace(",", "."))) >> 22) + _TWITTER_EPOCH if match else None
+
+
+def first_version(post: Post) -> str:
+    """The id that a tweet had before it was edited, or else the post's own."""
+    last = post.removed_with[-1] if post.removed_with and post.kind is PostKind.ORIGINAL else ""
+    return last if last.isdecimal() else post.id
 
 
 def mark_source(posts: list[Post], source: int) -> list[Post]:

@@ -26,9 +26,19 @@ class InputOptions(Settings, frozen=True, kw_only=True, cache_hash=True):
     match: tuple[str, ...] = ()  # if any, only posts with one of these words or phrases
 
     @property
-    def named_fields(self) -> list[str]:
-        names = self.text_field, self.time_field, self.id_field, self.author_field
-        return [name for name in names if name]
+    def groups_by_language(self) -> bool:
+        return (self.group_by or "").lower() in ("lang", "language", "langs")
+
+    @property
+    def named_fields(self) -> dict[str, str]:
+        """By role."""
+        named = {role: getattr(self, f"{role}_field") for role in ("text", "time", "id", "author")}
+        named["group"] = None if self.groups_by_language else self.group_by
+        return {role: name for role, name in named.items() if name}
+
+    @property
+    def delimiter(self) -> str | None:
+        return "\t" if (self.separator or "").lower() in ("tab", "\\t") else self.separator
 
     def __post_init__(self) -> None:
         zone_named(self.timezone)
@@ -36,6 +46,8 @@ class InputOptions(Settings, frozen=True, kw_only=True, cache_hash=True):
             "a".encode(self.encoding)
         except LookupError:
             raise ValueError(f"unknown encoding {self.encoding!r}; try cp1252 or utf-16") from None
+        if self.delimiter is not None and not re.fullmatch(r'[^"\r\n\0]', self.delimiter):
+            raise ValueError(f"the separator {self.separator!r} must be one character, or tab")
         if self.time_format and self.time_format not in NAMED_TIME_FORMATS:
             _check_pattern(self.time_format)
         for name in self.lang:

@@ -1,35 +1,29 @@
 """The one way from messages to posts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import repeat
+from itertools import count
 from typing import Any
 
 from msgspec import Struct, field
 
-from topictrace_connectors.formats import containers
-from topictrace_connectors.formats.checking import DELETE_NOTICE, PostChecker
+from topictrace_connectors.formats import bluesky, containers, twitter
+from topictrace_connectors.formats.checking import checked_posts
+from topictrace_connectors.formats.containers import Deletion
 from topictrace_connectors.formats.decoding import decode, decode_strictly
-from topictrace_connectors.formats.draft import Draft, Record
-from topictrace_connectors.formats.fields import Layout, field_value
+from topictrace_connectors.formats.fields import Layout, Record, Rows, listed
 from topictrace_connectors.formats.limits import MAX_NESTING, NotAPost, Unusable, excerpt, raw_text
 from topictrace_connectors.formats.options import InputOptions
-from topictrace_connectors.formats.platforms import bluesky, errors, mastodon, twitter
-from topictrace_connectors.formats.platforms.outlines import OUTLINES
 from topictrace_connectors.formats.times import TimeReader
-from topictrace_core.posts import Post, PostKind
+from topictrace_core.posts import Post
 from topictrace_core.records import Counts
 
-_Reader = Callable[[Record], Draft | list[Any] | None]
-_Shape = tuple[Layout, list[_Reader]]
-_PLATFORMS: list[tuple[frozenset[str], _Reader]] = [
-    (bluesky.FIELDS, bluesky.read),
-    (mastodon.FIELDS, mastodon.read),
-]
-# Fields that may mean that there is more to a record than the usual names.
-PLATFORM_FIELDS = twitter.FULLER | bluesky.FIELDS | mastodon.FIELDS
-_SLICE = 256  # messages that are tried together
+_Reader = Callable[[Record], Record | Deletion | list[Any] | None]
+_OPENERS: tuple[_Reader, ...] = twitter.read, containers.records_in  # of a record with no text
+_ODD_VALUE = TypeError, ValueError, RecursionError  # from a field that no format has
+_SLICE = 512  # messages that are read together
 _SHORT = 512  # bytes of a message that has too little to skip
 _MAX_WRAPPERS = 6
 _MAX_CACHED_FIELDS = 200
@@ -47,15 +41,33 @@ class Parsed(Struct):
     skipped: Counter[str] = field(default_factory=Counter)  # by reason, deletion notices too
     rejected: list[Refusal] = field(default_factory=list)
     deletions: int = 0  # how many of the posts are notices
+    taken: dict[tuple[str, str], None] = field(default_factory=dict)  # see `Rows`
+    edited: set[str] = field(default_factory=set)
+    names: Sequence[Any] = ()  # a post's fields
 
     def counts(self) -> Counts:
-        accepted, skipped = len(self.posts) - self.deletions, self.skipped.total()
-        return Counts(
-            accepted + skipped + len(self.rejected), accepted, skipped, len(self.rejected)
-        )
+        counts = len(self.posts) - self.deletions, self.skipped.total(), len(self.rejected)
+        return Counts(sum(counts), *counts)
 
     def reasons(self) -> Counter[str]:
         return self.skipped + Counter(each.reason.partition(":")[0] for each in self.rejected)
+
+    def fields_taken(self) -> str:
+        """Which fields the posts came from, in one line."""
+        parts = []
+        for role in ("text", "time", "id", "author"):
+            roles = ("title", "text", "original_text") if role == "text" else (role,)
+            names = [name for each in roles for of, name in self.taken if of == each]
+            parts.append(f"{role} from {listed(names, 4)}" if names else f"no {role}")
+        zones = (f" Times with no zone are in {name}." for of, name in self.taken if of == "zone")
+        return f"Taking {'; '.join(parts)}.{''.join(zones)}"
+
+
+class _Found(Struct, gc=False):
+    index: int  # of the message
+    raw: Any
+    item: Any  # a record, and then what has become of it: a post, a deletion or an exception
+    layout: Layout | None = None  # if the record is to be read as a post
 
 
 class PostParser:
@@ -64,146 +76,155 @@ class PostParser:
     def __init__(self, options: InputOptions, *, learns_date_order: bool = False) -> None:
         self._options = options
         self.times = TimeReader(options, learns_order=learns_date_order)
-        self._checker = PostChecker(options, self.times)
         # An outline holds only the usual fields, so it cannot serve a user who names others.
-        named = options.named_fields or options.group_by not in (None, "lang", "language")
-        self._outlines = {} if named else OUTLINES
+        self._outlines = {} if options.named_fields else twitter.OUTLINES
 
     def parse(
         self,
         messages: Sequence[Any],
         times: Sequence[int | None] | None = None,
         groups: Sequence[str] | None = None,
+        names: tuple[Any, ...] = (),  # of the columns, if the messages are a table's rows
     ) -> Parsed:
         """`times` stand in where a post has none, and `groups` for the `group_by` field."""
-        parsed = Parsed()
+        parsed, fallbacks = Parsed(), times or [None] * len(messages)
+
+        def check(rows: Rows, indexes: Sequence[int]) -> list[Any]:
+            """Each row's post, or why it has none."""
+            spares, named = [fallbacks[i] for i in indexes], groups and [groups[i] for i in indexes]
+            try:
+                posts = checked_posts(rows, self.times, spares, named)
+            except _ODD_VALUE as error:
+                singly = zip(rows.records, indexes, strict=True)
+                alone = (check(Rows(rows.layout, [row]), [index])[0] for row, index in singly)
+                return list(alone) if len(indexes) > 1 else [error]
+            if len(rows.problems) < len(posts):
+                parsed.taken, parsed.names = parsed.taken | rows.taken, rows.layout.names
+                parsed.edited |= rows.edited
+            return list(map(rows.problems.get, count(), posts)) if rows.problems else posts
+
         for start in range(0, len(messages), _SLICE):
-            indexes = range(start, min(start + _SLICE, len(messages)))
-            named = groups[start : indexes.stop] if groups else None
-            if posts := self._read_alike(messages[start : indexes.stop], named):
-                parsed.posts += posts
-                parsed.indexes += indexes
-                continue
-            for index in indexes:
-                time, group = times[index] if times else None, groups[index] if groups else None
-                self._add(parsed, index, messages[index], time, group)
+            some = messages[start : start + _SLICE]
+            indexes = range(start, start + len(some))
+            records = some if names else self._decoded(some)
+            table = names and Rows(_shape(names, self._options, True)[0], records)
+            if rows := table or self._alike(records):
+                if set(map(type, outcomes := check(rows, indexes))) == {Post}:
+                    parsed.posts += outcomes
+                    parsed.indexes += indexes
+                    continue
+                raws = (dict(zip(names, row, strict=False)) for row in some) if names else some
+                found = list(map(_Found, indexes, raws, outcomes))
+            else:
+                found, alike = [], defaultdict[Layout | None, list[_Found]](list)
+                for each in map(_Found, indexes, some, records):
+                    self._unwrap(each, found)
+                for each in found:
+                    alike[each.layout].append(each)
+                for layout in filter(None, alike):
+                    rows = Rows(layout, [each.item for each in alike[layout]])
+                    outcomes = check(rows, [each.index for each in alike[layout]])
+                    for each, outcome in zip(alike[layout], outcomes, strict=True):
+                        each.item = outcome
+            for each in found:
+                self._note(parsed, each, fallbacks[each.index], groups)
         return parsed
 
-    def _read_alike(
-        self, messages: Sequence[Any], groups: Sequence[str] | None
-    ) -> list[Post] | None:
-        """The posts of flat, sound records with the same fields, as most are. Otherwise None."""
-        if self._checker.narrowing:
-            return None
-        try:
-            records = list(messages)
-            if type(messages[0]) is bytes:
-                if not self._flat(self._decode(messages[0])):
-                    return None
-                is_within_limits = max(map(len, messages)) <= MAX_NESTING
-                records = list(map(decode_strictly if is_within_limits else decode, messages))
-            if set(map(type, records)) != {dict} or len(set(map(tuple, records))) > 1:
-                return None
-            if not (layout := self._flat(records[0])):
-                return None
-            by_field = map(self._checker.group, records) if self._options.group_by else repeat("")
-            return self._checker.sound_posts(layout.columns(records), groups or by_field)
-        except (NotAPost, Unusable, TypeError, ValueError, RecursionError):
-            return None
+    def _note(self, parsed: Parsed, found: _Found, fallback: int | None, groups: Any) -> None:
+        if type(item := found.item) is Post:
+            parsed.posts.append(item)
+            parsed.indexes.append(found.index)
+        elif isinstance(item, NotAPost):
+            parsed.skipped[str(item)] += 1
+        elif isinstance(item, Deletion):
+            notices = item.notices(self.times, fallback, groups[found.index] if groups else "")
+            parsed.posts += notices
+            parsed.indexes += [found.index] * len(notices)
+            parsed.deletions += len(notices)
+            parsed.skipped["delete notice"] += 1
+        else:
+            reason = str(item) if isinstance(item, Unusable) else f"bad field: {excerpt(item)}"
+            parsed.rejected.append(Refusal(found.index, reason, raw_text(found.raw)))
 
-    def _flat(self, record: Any) -> Layout | None:
-        if type(record) is not dict:
-            return None
-        layout, readers = self._shape_of(record)
-        return layout if layout.says_all and not readers else None
-
-    def _shape_of(self, record: Record) -> _Shape:
-        shape = _shape if len(record) < _MAX_CACHED_FIELDS else _shape.__wrapped__
-        return shape(tuple(record), self._options)
-
-    def _add(
-        self,
-        parsed: Parsed,
-        index: int,
-        message: Any,
-        time: int | None,
-        group: str | None,
-        depth: int = 0,
-    ) -> None:
-        try:
-            found = self._read(self._decode(message) if type(message) is bytes else message)
-            if isinstance(found, Draft):
-                post = self._checker.post(found, time, group)
-                parsed.posts.append(post)
-                parsed.indexes.append(index)
-                if post.kind is PostKind.DELETION:
-                    parsed.skipped[DELETE_NOTICE] += 1
-                    parsed.deletions += 1
-            elif depth == _MAX_WRAPPERS:
-                raise Unusable("not a post: it is wrapped too many times")
-            elif not found:
-                raise NotAPost("empty page")
-            else:
-                for inner in found:
-                    self._add(parsed, index, inner, time, group, depth + 1)
-        except NotAPost as kind:
-            parsed.skipped[str(kind)] += 1
-        except Unusable as problem:
-            parsed.rejected.append(Refusal(index, str(problem), raw_text(message)))
-        except (TypeError, ValueError, RecursionError) as error:  # a field that no format has
-            reason = f"bad field: {excerpt(error)}"
-            parsed.rejected.append(Refusal(index, reason, raw_text(message)))
+    def _decoded(self, messages: Sequence[Any]) -> Sequence[Any]:
+        if set(map(type, messages)) == {bytes} and max(map(len, messages)) <= MAX_NESTING:
+            with suppress(ValueError):
+                return list(map(decode_strictly, messages))
+        return [self._decode(each) if type(each) is bytes else each for each in messages]
 
     def _decode(self, message: bytes) -> Any:
-        if len(message) > _SHORT:
-            for mark, outline in self._outlines.items():
-                if mark in message:
-                    return decode(message, outline)
-        return decode(message)
+        try:
+            if len(message) > _SHORT:
+                for mark, outline in self._outlines.items():
+                    if mark in message:
+                        return decode(message, outline)
+            return decode(message)
+        except Unusable as problem:
+            return problem
 
-    def _read(self, record: Any) -> Draft | list[Any]:
-        """The post that a record is, or the records that it holds."""
-        if type(record) is not dict:
-            return self._read_other(record)
-        layout, readers = self._shape_of(record)
-        for read in readers:
-            if found := read(record):
-                return found
-        if layout.texts or self._options.text_field:
-            draft = layout.draft(record)
-            if self._has_text(draft):
-                return draft
-        for unwrap in (twitter.read, containers.read):
-            if (inside := unwrap(record)) is not None:
-                return inside
-        return layout.draft(record)
+    def _alike(self, records: Sequence[Any]) -> Rows | None:
+        """The records as they are, if all are posts with the same fields, as most are."""
+        if set(map(type, records)) != {dict}:
+            return None
+        layout, readers = self._shape_of(records[0])
+        if readers or not layout.fields["text"] or len(set(map(tuple, records))) > 1:
+            return None
+        rows = Rows(layout, records)
+        return rows if rows.read(next(iter(layout.fields["text"])))[1] == {str} else None
 
-    def _has_text(self, draft: Draft) -> bool:
-        named = self._options.text_field
-        text = field_value(draft.record, named) if named else draft.text
-        # A reply such as {"message": "ok", "data": [...]} is no post, for all its "message".
-        is_reply = isinstance(draft.record.get("data"), list) and draft.times[0] is None
-        return isinstance(text, str) and not is_reply
+    def _shape_of(self, record: Record) -> tuple[Layout, list[_Reader]]:
+        shape = _shape if len(record) < _MAX_CACHED_FIELDS else _shape.__wrapped__
+        return shape(tuple(record), self._options, False)
 
-    def _read_other(self, value: Any) -> Draft | list[Any]:
-        if isinstance(value, list):
-            return value
-        if isinstance(value, Mapping):
-            return self._read(dict(value))
-        if value is None:
-            raise NotAPost("empty message")
+    def _unwrap(self, each: _Found, found: list[_Found], depth: int = 0) -> None:
+        """Add to `found` all that a message is or holds."""
+        try:
+            if (held := self._read(each)) is None:
+                found.append(each)
+            elif depth == _MAX_WRAPPERS:
+                raise Unusable("not a post: it is wrapped too many times")
+            elif not held:
+                raise NotAPost("empty page")
+            for inner in held or ():
+                record = self._decode(inner) if type(inner) is bytes else inner
+                self._unwrap(_Found(each.index, inner, record), found, depth + 1)
+        except (NotAPost, Unusable, *_ODD_VALUE) as problem:
+            found.append(_Found(each.index, each.raw, problem.with_traceback(None)))
+
+    def _read(self, each: _Found) -> list[Any] | None:
+        """The records that one holds, or None once it is known for a post or a notice."""
+        if type(value := each.item) is dict:
+            layout, readers = self._shape_of(value)
+            for read in readers if layout.has_text(value) else (*readers, *_OPENERS):
+                if isinstance(held := read(value), dict):
+                    each.item, layout = held, self._shape_of(held)[0]
+                    break
+                if held is not None:
+                    each.item = held
+                    return held if isinstance(held, list) else None
+            each.layout = layout
+            return None
+        if isinstance(value, list | Mapping):
+            return value if isinstance(value, list) else [dict(value)]
+        if value is None or isinstance(value, Unusable):
+            raise value or NotAPost("empty message")
         if isinstance(value, str) and value.startswith("{"):  # JSON that was encoded twice
             return [value.encode(errors="replace")]
         raise Unusable(f"not a post: {excerpt(value)} is not an object with fields")
 
 
 @lru_cache(maxsize=1024)
-def _shape(names: tuple[Any, ...], options: InputOptions) -> _Shape:
+def _shape(
+    names: tuple[Any, ...], options: InputOptions, is_table: bool
+) -> tuple[Layout, list[_Reader]]:
     """The layout of such records, and the readers of the platforms that they may be from."""
-    layout = Layout(names, options)
-    readers: list[_Reader] = [read for fields, read in _PLATFORMS if not fields.isdisjoint(names)]
-    if errors.FIELDS.issuperset(names):
-        readers.append(errors.read)
-    if layout.texts and not twitter.FULLER.isdisjoint(names):
-        readers.append(lambda tweet: twitter.complete(layout.draft(tweet)))
+    layout = Layout(names, options, is_table)
+    readers: list[_Reader] = [bluesky.read] if bluesky.FIELDS.intersection(names) else []
+    if "event" in names:
+        readers.append(containers.mastodon_event)
+    if containers.ERROR_FIELDS.issuperset(names):
+        readers.append(containers.skip_error)
+    # A reply such as {"message": "ok", "data": [...]} is no post, for all its "message".
+    if "data" in names and layout.fields["text"] and not layout.has_time:
+        readers.append(lambda reply: reply["data"] if type(reply["data"]) is list else None)
     return layout, readers

@@ -2,15 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import chain, filterfalse, pairwise
 
-from topictrace_connectors.files.framing.header import Header, find_header, needed_columns
-from topictrace_connectors.files.framing.lines import whole_lines
-from topictrace_connectors.files.framing.page import Page, is_decoded
-from topictrace_connectors.files.framing.repairs import Repairs
-from topictrace_connectors.files.opening import Text
+from topictrace_connectors.files.header import Header, find_header, first_rows, table_layout
+from topictrace_connectors.files.opening import Text, whole_lines
+from topictrace_connectors.files.page import Page, is_decoded
+from topictrace_connectors.files.repairs import repaired
 from topictrace_connectors.formats import InputOptions
+from topictrace_connectors.formats.fields import Layout
 from topictrace_connectors.formats.limits import MISENCODED
 from topictrace_core.errors import TopictraceError
 
@@ -18,28 +19,28 @@ _WAITING = 2**19  # lines that may be held for a row whose end has not come
 _PADDING = ' \ufeff"'
 
 
-def table_pages(text: Text, options: InputOptions) -> Iterator[Page]:
+def table_pages(text: Text, options: InputOptions, needs_times: bool) -> Iterator[Page]:
     if not text.head.strip() and not any(map(str.strip, text.blocks)):
         return
-    header = find_header(text.head, options)
+    header, blocks = find_header(first_rows(text.head, options), options), whole_lines(text.blocks)
+    is_named = header.lines == 1 and Layout(header.names, options, is_table=True).fields["text"]
+    if text.name.endswith(".txt") and not (needs_times or is_named or options.text_field):
+        header = Header(["text"], 0)  # a post a line, which is a cell once it is quoted
+        blocks = (re.sub(r"(?m)^[^\r\n]+", r'"\g<0>"', b.replace('"', '""')) for b in blocks)
+    elif header.delimiter != "\t" and text.head.partition("\n")[0].rstrip("\r").endswith("\t"):
+        blocks = (re.sub(r"(?<!\t)\t++(?=\r?\n)", "", b) for b in blocks)  # a spreadsheet's padding
     if not is_decoded("".join(header.names)):
         raise TopictraceError(f"{text.name} is not text, or has the {MISENCODED}.")
-    columns = needed_columns(text.name, header.names, options)
-    names = [header.names[column] for column in columns]
-    named_columns = list(zip(names, columns, strict=True))
-    repairs = Repairs(names, options)
-    for page in _row_pages(text.blocks, header):
-        if not _is_tidy(page, header, columns[0]):
-            page = _tidied(page, header, columns[-1] + 1)
-        page.records = [{name: row[at] for name, at in named_columns} for row in page.records]
-        yield repairs.apply(page)
+    layout = table_layout(text.name, header.names, options)
+    pages = (tidied(page, header, layout) for page in _row_pages(blocks, header))
+    yield from repaired(pages, layout)
 
 
 def _row_pages(blocks: Iterator[str], header: Header) -> Iterator[Page]:
     """Pages whose records are lists of cells, or None for a line that cannot be split."""
     lines: list[str] = []
     first = 1  # the number of lines[0]
-    for block in chain(whole_lines(blocks), [""]):
+    for block in chain(blocks, [""]):
         lines += io.StringIO(block.replace("\r\n", "\n"))
         below_header = min(max(0, header.lines + 1 - first), len(lines))
         may_wait = bool(block) and len(lines) < _WAITING
@@ -71,31 +72,32 @@ def _split(
     return rows, starts
 
 
-def _is_tidy(page: Page, header: Header, column: int) -> bool:
-    """Whether `_tidied` would change nothing, as one column is enough to show."""
-    rows = page.records
-    return (
-        all(rows)
-        and set(map(len, rows)) == {len(header.names)}
-        and {"", header.names[column]}.isdisjoint(row[column].strip(_PADDING) for row in rows)
-        and all(map(is_decoded, filterfalse(str.isascii, page.raws)))
-    )
-
-
-def _tidied(page: Page, header: Header, least: int) -> Page:
+def tidied(page: Page, header: Header, layout: Layout) -> Page:
     """Without blank rows and the headers of joined files, and with broken rows set apart."""
-    tidy, width = Page(), len(header.names)
-    for row, line, raw in zip(page.records, page.lines, page.raws, strict=True):
+    rows, width = page.records, len(header.names)
+    firsts = (next(iter(layout.fields[role]), (0,)) for role in ("text", "time", "id", "author"))
+    last = max(field[0] for field in firsts)  # a row may end after this
+    if (
+        all(rows)
+        and set(map(len, rows)) == {width}
+        and {"", header.names[last]}.isdisjoint(row[last].strip(_PADDING) for row in rows)
+        and all(map(is_decoded, filterfalse(str.isascii, page.raws)))
+    ):
+        return page
+    tidy, ends_in_text = Page(), (width - 1,) in layout.fields["text"]
+    for row, line, raw in zip(rows, page.lines, page.raws or map("\t".join, rows), strict=True):
         cells = [cell.strip(_PADDING) for cell in row or ()]
         if row is None:
             tidy.broken.append((line, _why_unreadable(raw), raw))
         elif not any(cells) or cells == header.names:
             continue
-        elif len(row) < least or any(cells[width:]):
+        elif len(row) > width and ends_in_text and header.delimiter == "|":  # which few quote
+            tidy.add([*row[: width - 1], "|".join(row[width - 1 :]).rstrip("|")], line, raw)
+        elif len(row) <= last or any(cells[width:]):
             reason = f"wrong number of columns: {len(row)} where the header has {width}"
             tidy.broken.append((line, reason, raw))
         else:
-            tidy.add(row, line, raw)
+            tidy.add(row + [""] * (width - len(row)), line, raw)
     return tidy
 
 
@@ -104,8 +106,8 @@ def _loosely_quoted(line: str, header: Header) -> list[str] | None:
     if len(line) > csv.field_size_limit():
         return None
     line = line.rstrip("\r\n").replace("\r", " ")
-    if header.delimiter == "\t":
-        return line.split("\t")
+    if header.delimiter not in ",;|" or (header.delimiter == "|" and line.count('"') % 2):
+        return line.split(header.delimiter)
     if line.replace('\\"', "").count('"') % 2:
         return None
     return list(next(header.split([line], escapechar="\\")))

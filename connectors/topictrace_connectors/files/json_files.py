@@ -1,25 +1,85 @@
-"""The objects of any other JSON file: arrays, pretty-printed or joined objects, and tweets.js."""
+"""JSON files: a record a line, Mastodon's stream as `curl` saves it, or objects in any layout."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice, repeat
 from json import JSONDecodeError
 
-from topictrace_connectors.files.framing.page import Page
+import msgspec
+
+from topictrace_connectors.files.opening import Text, whole_lines
+from topictrace_connectors.files.page import Page
 from topictrace_connectors.formats.decoding import check_nesting, next_value, why_undecodable
 from topictrace_connectors.formats.limits import MAX_DOCUMENT, MAX_RAW
 
+_EVENTS = re.compile(r"\s*+(?::.*+\s++)*+(?:event|data): ?\S")
+_JSON = re.compile(r'[\s\x1e]*+(?:[\w.$]++ ?=\s*+(?=\[))?(?:\{|\[\s*+[\[{"\]])')
+_OBJECT_LINE = re.compile(r'^\{ ?"[^"\n]+" ?:', re.MULTILINE)
+_SAMPLE = 50  # lines
 _BETWEEN = " \t\r\n,;[]\x1e\ufeff"
 _ASSIGNMENT = re.compile(r"[\w.$]+ ?=")
 _FIRST_KEY = re.compile(r'\{\s{0,99}"[^"]{0,99}"')
 _OPENINGS = re.compile(r"[^\]}]*")
 _OVERLAP = 256  # characters at a block's end that may be the start of a token or of a sibling
-_TOO_LARGE = (
-    f"too large: the limit is {MAX_DOCUMENT >> 20} MiB an object; "
-    "save the posts as JSON Lines or as an array"
-)
+_TOO_LARGE = f"too large: the limit is {MAX_DOCUMENT >> 20} MiB an object; save it as JSON Lines"
 
 
-def value_pages(blocks: Iterable[str]) -> Iterator[Page]:
+def json_pages(text: Text) -> Iterator[Page] | None:
+    """The file's pages, or None if it is not JSON."""
+    if _EVENTS.match(text.head) or _is_json_lines(text.head):
+        return line_pages(text.blocks)
+    if _JSON.match(text.head) or _OBJECT_LINE.search(text.head, 0, 2**16):
+        return _value_pages(text.blocks)
+    return None
+
+
+def _is_json_lines(head: str) -> bool:
+    """Whether more of the first lines are whole records than are parts of a longer one."""
+    lines = [match[0] for match in islice(re.finditer(r"^.*\S", head, re.MULTILINE), _SAMPLE)]
+    parts = sum(line.endswith((",", "{", "[")) for line in lines)
+    return sum(map(_is_record, lines)) > parts and not lines[0].startswith("[")
+
+
+def _is_record(line: str) -> bool:
+    try:
+        msgspec.json.decode(line, type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return line.startswith(('{"', '{ "', '"{\\"'))
+
+
+def line_pages(blocks: Iterable[str]) -> Iterator[Page]:
+    """The records are UTF-8, as Kafka's are."""
+    number, event = 1, b""
+    for block in whole_lines(blocks):
+        lines = io.BytesIO(block.encode(errors="surrogateescape")).readlines()
+        page = Page(lines, list(range(number, number + len(lines))))
+        number += len(lines)
+        if not all(map(bytes.startswith, lines, repeat(b"{"))):
+            page, event = _tidied(page, event)
+        yield page
+
+
+def _tidied(page: Page, event: bytes) -> tuple[Page, bytes]:
+    """Without blank lines, and with each server-sent event as a WebSocket would have given it."""
+    tidy = Page()
+    for number, line in zip(page.lines, page.records, strict=True):
+        line = line.strip().lstrip(b"\x1e")
+        if line.startswith(b"event:"):
+            event, line = line[6:].strip(), b""
+        elif line.startswith(b"data:"):
+            line = line[5:].strip()
+            if event:
+                envelope = {"event": event.decode(errors="replace"), "payload": msgspec.Raw(line)}
+                event, line = b"", msgspec.json.encode(envelope)
+        if line and not line.startswith(b":"):
+            tidy.records.append(line)
+            tidy.lines.append(number)
+    return tidy, event
+
+
+def _value_pages(blocks: Iterable[str]) -> Iterator[Page]:
     """Holds only the object that is being read, so an array of any length will do."""
     scanner = _Scanner()
     rest, more, size = "", list[str](), 0

@@ -4,16 +4,18 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from topictrace_connectors.formats.ids import whole
 from topictrace_connectors.formats.limits import MISENCODED
 
 
 class Page(Struct):
     """Some neighbouring records of one source."""
 
-    records: list[Any] = field(default_factory=list)  # JSON bytes or dicts
+    records: list[Any] = field(default_factory=list)  # JSON bytes, dicts or rows
     lines: list[int] = field(default_factory=list)  # where each starts
     raws: list[str] = field(default_factory=list)  # how the file spells them, if they are dicts
     broken: list[tuple[int, str, str]] = field(default_factory=list)  # line, reason and raw
+    names: tuple[Any, ...] = ()  # of the columns, if the records are rows
 
     def add(self, record: Any, line: int, raw: str) -> None:
         if is_decoded(raw):
@@ -27,8 +29,4 @@ class Page(Struct):
 
 def is_decoded(text: str) -> bool:
     """Whether all of its bytes fitted the file's encoding."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
+    return whole(text) is text

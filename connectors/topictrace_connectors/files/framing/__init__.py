@@ -1,1 +1,0 @@
-"""Cutting a source into pages of records: JSON, tables, DataFrames and iterables."""
