@@ -9,7 +9,8 @@ Precision       the share of alerts that are the first about a story
 Junk            the share of alerts that are about no one story
 Posts before    the median number of a story's posts up to its first alert
 
-An alert is about the story that holds most of its topic's last ten posts.
+An alert is about the story that holds most of its topic's last ten posts. Updates, which page
+nobody, are not scored.
 """
 
 import argparse
@@ -107,6 +108,8 @@ def score(posts: list[dict], truth: dict[str, list], out: Path, first_day: int =
 
     first, verdicts = {}, Counter()
     for alert in read_jsonl(out / "alerts.jsonl"):
+        if alert["type"] == "update":
+            continue
         time = seconds(alert["raised_at"])
         latest = [post for post in of_topic[alert["topics"][0]] if at[post] <= time][-10:]
         about, votes = (Counter(map(story.get, latest)).most_common(1) or [(None, 0)])[0]

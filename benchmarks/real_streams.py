@@ -21,6 +21,23 @@ ONSETS = {
     "Charlie Hebdo": "2015-01-07T11:00:00Z",
     "Germanwings": "2015-03-24T10:30:00Z",
 }
+# Model-labelled: when each development is first posted, and what a headline that tells it matches.
+DEVELOPMENTS = {
+    "pheme": {
+        "The Ottawa soldier dies": ("2014-10-22T16:47:00Z", r"soldier.*\b(died|dead)"),
+        "The Sydney gunman is named": ("2014-12-15T13:49:00Z", r"Monis"),
+        "The Charlie Hebdo gunmen are killed": (
+            "2015-01-09T16:18:40Z",
+            r"(suspect|gunmen|brothers).*\b(killed|dead)",
+        ),
+    },
+    "facup2012": {
+        "Ramires scores": ("2012-05-05T16:26:30Z", r"Ramire|1-0"),
+        "Drogba scores": ("2012-05-05T17:24:00Z", r"Drog|2-0"),
+        "Carroll scores": ("2012-05-05T17:36:00Z", r"Carr?ol|2-1"),
+    },
+}
+STILL_NEWS = {"pheme": 3600, "facup2012": 900}  # seconds in which a match counts as telling it
 CRASH_DAYS = "2023-08-03", "2023-08-10", "2023-08-17", "2023-08-24"
 
 
@@ -31,10 +48,26 @@ def trace(posts: list[dict]) -> tuple[list[dict], dict[str, str | None]]:
         return read_jsonl(out / "alerts.jsonl"), {a["post"]: a["topic"] for a in assignments}
 
 
+def developments(stream: str, alerts: list[dict]) -> None:
+    for alert in alerts:
+        print(alert["raised_at"], alert["type"], alert.get("headline"), sep="  ")
+    for name, (onset, pattern) in DEVELOPMENTS[stream].items():
+        telling = (a for a in alerts if re.search(pattern, a.get("headline", ""), re.I))
+        delays = ((seconds(a["raised_at"]) - seconds(onset), a["type"]) for a in telling)
+        told = [f"{kind} after {s:.0f} s" for s, kind in delays if 0 <= s < STILL_NEWS[stream]]
+        print(f"{name}: {', '.join(told) or 'not told'}.")
+    days = Counter((a["topics"][0], a["raised_at"][:10]) for a in alerts if a["type"] == "update")
+    print(f"{days.total()} updates, at most {max(days.values(), default=0)} a story in a day.")
+
+
+def match(posts: list[dict]) -> None:
+    developments("facup2012", trace(posts)[0])
+
+
 def pheme(posts: list[dict]) -> None:
     alerts, _ = trace(posts)
-    for alert in alerts:
-        print(alert["raised_at"], alert["type"], alert["label"], sep="  ")
+    developments("pheme", alerts)
+    alerts = [alert for alert in alerts if alert["type"] != "update"]
     times = sorted(seconds(post["created_at"]) for post in posts)
     for event, onset in ONSETS.items():
         raised = min(t for alert in alerts if (t := seconds(alert["raised_at"])) > seconds(onset))
@@ -72,7 +105,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     streams = parser.parse_args().data / "streams"
-    for name, check in (("pheme", pheme), ("app_reviews", app_reviews), ("sample2019", languages)):
+    checks = {
+        "pheme": pheme,
+        "facup2012": match,
+        "app_reviews": app_reviews,
+        "sample2019": languages,
+    }
+    for name, check in checks.items():
         print(f"\n{name}")
         check(read_stream(streams / f"{name}.jsonl.gz"))
 

@@ -1,5 +1,6 @@
 """The user's rules for what a person hears of. What is news at all is the method's business."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -28,6 +29,7 @@ class Report(NamedTuple):
     sources: float  # independent ones; of a split, those of the lesser of its two main branches
     rise: float
     near_copies: bool = False
+    subject: Set[int] = frozenset()  # of an update: its story's terms, to watch and mute it by
 
 
 class AlertLog(Struct):
@@ -58,10 +60,12 @@ class Alerter:
     def consider(self, report: Report, span: Span, now: int) -> tuple[bool, Alert | None]:
         """Whether the report passes the rules, and its alert. In the warm-up it passes unheard."""
         latest = self.log.latest.get(report.story, {}).get(report.type)
-        terms = {term for each in report.described for term in each.weights}
+        terms = {term for each in report.described for term in each.weights}.union(report.subject)
+        # Each update is other news, and the method spaces them itself.
+        rested = report.type == "update" or latest is None or now - latest > self._cooldown
         passes = (
             self.wants(report.type, report.strength, report.sources)
-            and (latest is None or now - latest > self._cooldown)
+            and rested
             and (not self._watched or any(phrase <= terms for phrase in self._watched))
             and not any(phrase <= terms for phrase in self._muted)
         )
@@ -84,9 +88,6 @@ def _phrases(written: tuple[str, ...]) -> list[set[int]]:
 
 def _alert(report: Report, span: Span, raised_at: str) -> Alert:
     named = report.described[:NAMED_BRANCHES]
-    # The news in a split is the branch that has left the story.
-    branches = zip(report.topics, named, strict=False)
-    headline = next((each for id, each in branches if id != report.story), named[0]).headline
     return Alert(
         id=record_id(raised_at, report.type, report.event),
         window_start=span.start,
@@ -105,6 +106,6 @@ def _alert(report: Report, span: Span, raised_at: str) -> Alert:
         group=span.group,
         raised_at=raised_at,
         near_copies=report.near_copies,
-        headline=headline.text,
-        headline_from=[*headline.removed_with],
+        headline=named[0].headline.text,
+        headline_from=[*named[0].headline.removed_with],
     )

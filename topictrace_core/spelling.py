@@ -1,6 +1,7 @@
 """From a term's key back to words that people can read."""
 
 import html
+import re
 import unicodedata
 
 import numpy as np
@@ -12,6 +13,7 @@ from topictrace_core.key_index import KeyIndex
 
 SAMPLE = 7  # uses that vote on a term's spelling
 KNOWN = 30_000  # spellings kept
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,8};)")
 
 
 class Speller(Struct):
@@ -60,8 +62,16 @@ def _commonest(ways: list[str]) -> str:
 def _readable(word: str) -> str:
     if word.isascii() and word.isalnum():
         return word
-    # Twice, as reposts escape what was escaped already.
-    return " ".join(unicodedata.normalize("NFC", html.unescape(html.unescape(word))).split())
+    return " ".join(unicodedata.normalize("NFC", unescaped(word)).split())
+
+
+def unescaped(text: str) -> str:
+    """Without HTML entities, which a repost may have escaped once more.
+
+    >>> unescaped("R&amp;amp;D &gt; x.org/?a&copy=1")
+    'R&D > x.org/?a&copy=1'
+    """
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), text)
 
 
 @kernel

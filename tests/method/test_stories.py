@@ -103,7 +103,8 @@ def test_a_gradual_split_with_new_words(seed):
         feed.add("flood", [window], apart, FLOOD, always="insurance claim" * (apart == 30))
     traced = feed.trace()
     branches = {traced.topic(name, [13, 14]) for name in ("fire", "flood")}
-    assert [(kind, set(topics)) for _, kind, topics in traced.alerts[1:]] == [("split", branches)]
+    pages = [(kind, set(topics)) for _, kind, topics in traced.alerts if kind != "update"]
+    assert pages[1:] == [("split", branches)]
 
 
 def test_a_small_split_is_found_when_it_has_had_enough_posts(seed):

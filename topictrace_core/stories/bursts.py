@@ -4,13 +4,21 @@ It is Page's test in its generalised form: the evidence is that of the likeliest
 so it adds up for as long as the story stays above its usual rate.
 """
 
-import numpy as np
-
 from topictrace_core.jit import Array, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import is_related
+from topictrace_core.stories.developments import history, rising_pair
+from topictrace_core.stories.likelihood import evidence_of_rise
 from topictrace_core.stories.profiles import profile_of
-from topictrace_core.stories.tables import EMERGE, SURGE, UNSURE, Record, Tables, latest_texts
+from topictrace_core.stories.tables import (
+    EMERGE,
+    SURGE,
+    UNSURE,
+    Record,
+    Tables,
+    is_prominent,
+    latest_texts,
+)
 
 
 @kernel
@@ -46,6 +54,21 @@ def weigh(tables: Tables, number: int) -> None:
     if wanted and grown and not story.report:
         story.report, feed.reporting = SURGE if story.told else EMERGE, True
         story.burst, story.rise, story.strength = burst, rise, grade
+    _scan(tables, number)
+
+
+@kernel
+def _scan(tables: Tables, number: int) -> None:
+    """Look for a development in a story that people follow, or that is much of the feed."""
+    story = tables.stories[number]
+    new = abs(story.texts - story.scanned)
+    if new >= tables.parameters.min_sources / 2:
+        unheard = not story.known and story.relative == NONE and is_prominent(tables, number)
+        followed = story.told or unheard
+        if followed and rising_pair(tables, number, history(tables, number), new)[0] != NONE:
+            story.developing = tables.feed.reporting = True
+        else:
+            story.scanned = story.texts
 
 
 @kernel
@@ -113,8 +136,7 @@ def _strongest_rise(
         by_texts = (others + 2) / (max(past[1] - overlap * others, 0.0) + 2)
         odds = max(by_texts, lapse / span)  # of a text's being late, if the rate has not changed
         if k > earlier * least * odds:
-            late, total = 1 / (1 + 1 / (parameters.emerge_rise * odds)), k + earlier
-            ratio = k * np.log(k / total / late) + earlier * np.log(earlier / total / (1 - late))
+            ratio = evidence_of_rise(float(k), earlier, odds, parameters)
             grade = min(ratio / parameters.evidence, k / needed)
             if grade > best:
                 best, burst, rise = grade, k, k / (earlier * odds)

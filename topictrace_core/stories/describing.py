@@ -34,6 +34,7 @@ class Portraits:
         story_of: Array,
         count: int,
         copies: Array,
+        usual: Array | None = None,
     ) -> None:
         self._memory, self._speller, self._count = memory, speller, count
         self._rows, self._story_of = rows, story_of
@@ -42,6 +43,8 @@ class Portraits:
         own_terms = np.empty(len(sample.keys), np.int64)
         own_terms[sample.texts.columns] = terms
         self._background = backgrounds(memory.tables, own_terms)
+        if usual is not None:
+            self._background = np.maximum(self._background, usual[own_terms])
 
     def descriptions(self, wanted: Array | None = None) -> list[Description]:
         """A story that is not in the mask of those `wanted` gets examples only."""

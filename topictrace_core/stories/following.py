@@ -139,5 +139,6 @@ def _fade_background(tables: Tables) -> None:
         feed.languages[language] *= fade
     for term in tables.terms[: feed.terms]:
         term.frequency *= fade
+        term.retry *= fade
         term.weight *= fade
         term.language_share *= fade

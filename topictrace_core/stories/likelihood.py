@@ -73,3 +73,15 @@ def log_ratio(gain: float, story: Record, prior: float, parameters: Record) -> f
 def fit(gain: float, usual_gain: float) -> float:
     """F: the mean gain of some texts under a story, as a share of that of its own texts."""
     return gain / (usual_gain + 1)
+
+
+@kernel
+def evidence_of_rise(late: float, earlier: float, odds: float, parameters: Record) -> float:
+    """The binomial log likelihood ratio of so many texts' being late, against a rise of only ρ.
+
+    `odds` are those of a text's being late if the rate has not changed.
+    """
+    share, total = 1 / (1 + 1 / (parameters.emerge_rise * odds)), late + earlier
+    return float(
+        late * np.log(late / total / share) + earlier * np.log(earlier / total / (1 - share))
+    )

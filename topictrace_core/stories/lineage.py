@@ -7,6 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, field
 
 from topictrace_core.records import Event, EventType, Span, Strength
+from topictrace_core.stories.news import News
 from topictrace_core.topics.describing import Description
 from topictrace_core.topics.headlines import Headline
 from topictrace_core.transitions.fuzzy import (
@@ -55,6 +56,7 @@ class Lineage(Struct):
 
     stories: dict[int, Story] = field(default_factory=dict)
     previous: dict[int, str] = field(default_factory=dict)  # the ids in the window before
+    news: News = field(default_factory=News)
     # Of the open window: its splits and merges, and the stories that those or its alerts name.
     events: list[Event] = field(default_factory=list)
     named: set[int] = field(default_factory=set)

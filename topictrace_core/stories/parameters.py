@@ -43,6 +43,15 @@ class Parameters(NamedTuple):
     coincidence: float = 4  # χ: how much more shared terms count while that story is new
     notable_share: float = 0.1  # of texts, from which a term is a story's, or an account a feed's
 
+    # Developments within a story.
+    history: int = 512  # of its texts, against which a term's rise is measured
+    update_evidence: float = 12  # h′: the log likelihood ratio that shows a development
+    daily_updates: float = 6  # after so many, a story's next one needs twice the evidence
+    min_wordings: int = 4  # in which a development must be told, or it is one post going round
+    same_news: float = 0.3  # ω′: the cosine with an earlier alert from which it is no news
+    pause: float = 2 * MINUTE  # after an alert, in which its story has no update; χ halves in it
+    retelling: float = 10 * MINUTE  # the least time in which old news fades by half
+
 
 class UserSettings(NamedTuple):
     """What the compiled loops need to know of the method's settings and the alert rules."""

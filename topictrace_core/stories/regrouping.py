@@ -5,6 +5,7 @@ import numpy as np
 from topictrace_core.jit import Array, inlined, kernel
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.comparing import same_story
+from topictrace_core.stories.developments import history_after, join_history
 from topictrace_core.stories.pool import adopt
 from topictrace_core.stories.profiles import give, refresh, unindex
 from topictrace_core.stories.strands import cluster_texts, find_strands
@@ -85,9 +86,10 @@ def _merge(tables: Tables, one: int, other: int) -> int:
         latest_texts(posts, host, feed.oldest, most),
         latest_texts(posts, guest, feed.oldest, most),
     )
-    host.latest = NONE
+    rest, host.latest = history_after(tables, host, most), NONE
     for row in _newest_first(np.concatenate(rows))[::-1]:
         posts[row].previous, host.latest = host.latest, row
+        join_history(tables, row, rest)
     faded = np.exp2(host.age - feed.age), np.exp2(guest.age - feed.age)
     host.recent = host.recent * faded[0] + guest.recent * faded[1]
     host.age, host.time, host.clock = feed.age, feed.time, feed.clock
@@ -96,7 +98,7 @@ def _merge(tables: Tables, one: int, other: int) -> int:
     if guest.told and not host.told:
         host.told, host.base_texts = True, host.texts
         host.base_time, host.base_clock = feed.time, feed.clock
-    guest.host, guest.report = kept, 0
+    guest.host, guest.report, guest.developing = kept, 0, False
     return kept
 
 
@@ -116,7 +118,9 @@ def _try_split(tables: Tables, number: int) -> None:
             heir = strands[text] if history[strands[text]] > history[heir] else heir
     if large < 2:
         return
-    texts, recent = story.texts, story.recent
+    texts, recent, rest = story.texts, story.recent, history_after(tables, story, len(rows))
+    for row in rows:
+        join_history(tables, row, rest)
     for strand in range(len(sizes)):
         if history[strand] and strand != heir:
             members = _members(rows, strands, strand)

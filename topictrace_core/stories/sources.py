@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, field
 
+from topictrace_core.batch import Batch, TermKind
 from topictrace_core.posts import Post
 
 # A handle that opens a text or a run of handles, or that closes a text without crediting it.
 _ADDRESSEE = re.compile(r"^@\w+|@\w+(?=\s+@\w)|(?<=\s)(?<!via )@\w+$")
+_QUOTED = re.compile(r"(?:\b(?:RT|MT|via) |[\"“] ?)(@\w+)")
+PASSAGE = 4  # terms in a row, which two texts do not share by chance
 
 
 class Sources(Struct):
@@ -52,6 +55,20 @@ class Sources(Struct):
 
     def _alerts(self, author: str) -> int:
         return self.backed.get(author, (0, 0))[0]
+
+
+def count_wordings(batch: Batch) -> int:
+    """How many texts, given newest first, share no passage or quoted account with an older one."""
+    seen: set[object] = set()
+    count, whole = 0, batch.kinds & TermKind.PART == 0
+    for text, post in reversed([*enumerate(batch.posts)]):
+        own = slice(batch.offsets[text], batch.offsets[text + 1])
+        keys = batch.keys[own][whole[own]].tolist()
+        marks = {tuple(keys[at : at + PASSAGE]) for at in range(max(len(keys) - PASSAGE, 0) + 1)}
+        marks |= set(_QUOTED.findall(post.text))
+        count += seen.isdisjoint(marks)
+        seen |= marks
+    return count
 
 
 def _addressee(post: Post) -> str:

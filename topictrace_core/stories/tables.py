@@ -46,6 +46,7 @@ TERM = np.dtype(
         ("frequency", "f8"),  # document frequency: the background's texts that hold it
         ("weight", "f8"),  # κ, summed over those texts
         ("language_share", "f8"),  # their language's share of the feed, likewise
+        ("retry", "f4"),  # the frequency from which a rise that was no news is tested again
         ("count", "f4"),  # scratch, zero between calls
         ("kinds", "i4"),
         ("waiting", "i4", LISTED),  # the latest texts with it that went to the pool
@@ -65,6 +66,7 @@ POST = np.dtype(
         ("original", "i8"),  # the first post with that wording, which stands for its copies
         ("story", "i8"),
         ("previous", "i8"),  # the text that its story took before it
+        ("beyond", "i4"),  # if a split or merge cut that link: rows back to the earlier text
         ("copies", "i4"),
         ("language", "u1"),
         ("deleted", "?"),
@@ -88,7 +90,8 @@ STORY = np.dtype(
         ("entries", "i8"),  # of its profile
         ("searched", "i8"),  # its texts when it last searched the pool,
         ("examined", "i8"),  # when it was last tested for a split,
-        ("weighed", "i8"),  # and for a rise
+        ("weighed", "i8"),  # for a rise,
+        ("scanned", "i8"),  # and for a development
         ("host", "i8"),  # the story that it merged into
         ("parent", "i8"),  # the number of the story that it split from
         ("grade", "f8"),  # the most that it has had as news, which is strong from 1
@@ -106,6 +109,9 @@ STORY = np.dtype(
         ("level_others", "f8"),
         ("level_span", "f8"),
         ("report", "i8"),  # EMERGE, SURGE, SPLIT or 0
+        ("developing", "?"),  # a term has risen in it, which may be an update
+        ("updates", "f8"),  # those that it has had, faded as of the time `updated`
+        ("updated", "i8"),
         ("reported", "i8"),  # its texts at its last report
         ("burst", "i8"),  # its latest texts that make up the reported rise
         ("rise", "f8"),
@@ -141,6 +147,14 @@ def survivor(stories: Array, story: int) -> int:
 def is_news(story: Record) -> bool:
     """Whether it has ever risen enough to alert, whatever has kept it quiet."""
     return bool(story.known or story.grade >= UNSURE)
+
+
+@kernel
+def is_prominent(tables: Tables, number: int) -> bool:
+    """Whether a story is much of the feed, as in a feed about one subject."""
+    return bool(
+        tables.stories[number].recent > tables.parameters.notable_share * tables.feed.recent
+    )
 
 
 @kernel

@@ -1,11 +1,12 @@
 """One readable line from a post: its main sentences, without the marks of social media."""
 
-import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+
+from topictrace_core.spelling import unescaped
 
 LONGEST = 120  # characters
 READ = 1000  # of a post's characters
@@ -52,10 +53,8 @@ def line_of(text: str, terms: list[str], weights: Iterable[float]) -> tuple[str,
     >>> line_of("RT @desk: BREAKING: Fire at #PortLouis docks!!! http://t.co/x #news", [], [])[0]
     'Fire at Port Louis docks'
     """
-    text = text[:READ]
-    if "&" in text:
-        text = html.unescape(html.unescape(text))  # reposts escape what was escaped already
-    parts = [" ".join(part.split()) for part in _BREAK.split(unicodedata.normalize("NFC", text))]
+    text = unicodedata.normalize("NFC", unescaped(text[:READ]))
+    parts = [" ".join(part.split()) for part in _BREAK.split(text)]
     pieces = [piece for part in parts if part for piece in _FULL_STOP.split(part)]
     sentences = [own for piece in pieces if (own := _trimmed(piece))]
     if not sentences:  # hashtags are all that it has

@@ -15,6 +15,8 @@ LABEL_TERMS = 3
 LEADING = 8  # terms of a topic, among which collocations are sought
 _PHRASE = int(TermKind.PHRASE)
 _PARTICLE = re.compile(r" (?:[a-z]{1,3} |[a-z]['’])?|-")  # between the words of a name
+# How newsrooms flag any story, which names none.
+_FLAGS = {"breaking", "breakingnews", "urgente", "eilmeldung", "срочно", "عاجل", "速報"}
 # Letters that scripts confuse. Vowels go too, as many scripts add them or leave them out.
 _SOUNDS = str.maketrans("lvfpcqgjzx", "rbbbkkksss", "aeiouyhw'`-_ ")
 
@@ -23,15 +25,19 @@ Links = dict[int, tuple[str, int]]  # by a term's rank: what follows it, and the
 
 def labels(sample: Sample, topic_of: Array, terms: Sparse, words: list[list[str]]) -> list[str]:
     """`words` spells the `terms` of each topic."""
-    batch, links = sample.batch, [Links() for _ in words]
+    batch, words, links = sample.batch, words.copy(), [Links() for _ in words]
     uses = batch.offsets, sample.texts.columns, batch.kinds, batch.spans
     found = _collocations(*uses, topic_of, terms.offsets, terms.columns)
-    for _, topic, left, right, text, start, end in sorted(found.tolist(), reverse=True):
-        gap, one, other = batch.posts[text].text[start:end], words[topic][left], words[topic][right]
-        is_name = one[:1].isupper() and other[:1].isupper() and _PARTICLE.fullmatch(gap)
-        is_compound = gap == " " and one.isalpha() and (one + other).islower()
+    for _, topic, left, right, text, start, stop, resume, end in sorted(found.tolist())[::-1]:
+        written, own = batch.posts[text].text, words[topic]
+        gap, pair = written[stop:resume], own[left] + own[right]
         linked = {rank for first, (_, second) in links[topic].items() for rank in (first, second)}
-        if is_name or (is_compound and linked.isdisjoint((left, right))):  # the commonest pair
+        if own[left][:1].isupper() and own[right][:1].isupper() and _PARTICLE.fullmatch(gap):
+            links[topic][left] = gap, right
+        elif gap == " " and pair.isalpha() and pair.islower() and linked.isdisjoint((left, right)):
+            # The commonest pair of plain words, inflected as they are when they go together.
+            words[topic] = own = own.copy()
+            own[left], own[right] = written[start:stop].lower(), written[resume:end].lower()
             links[topic][left] = gap, right
     return [*map(_label, map(_phrases, words, links))]
 
@@ -55,6 +61,8 @@ def _label(words: list[str]) -> str:
     chosen: dict[str, str] = {}
     for word in words:
         bare = word.casefold().replace(" ", "").lstrip("#@")
+        if bare in _FLAGS and word != words[-1]:
+            continue
         akin = [other for other in chosen if bare in other or other in bare]
         if not akin:
             if not any(_is_transliteration(bare, other) for other in chosen):
@@ -106,7 +114,7 @@ def _collocations(
 ) -> Array:
     """Pairs of a topic's leading terms that are side by side in most texts of the rarer one.
 
-    A row has those texts' count, the topic, the two ranks, a text, and the gap's span there.
+    A row has those texts' count, the topic, the two ranks, a text, and the terms' spans there.
     """
     texts = np.zeros((len(starts) - 1, LEADING), np.int64)
     pairs = np.zeros((len(starts) - 1, LEADING, LEADING, 4), np.int32)  # a count, and an instance
@@ -124,7 +132,7 @@ def _collocations(
                         pair = pairs[topic, left, right]
                         pair[0], pair[1], pair[2], pair[3] = pair[0] + 1, text, before, use
                 left, before = right, use
-    found, size = np.empty((len(texts) * LEADING, 7), np.int64), 0
+    found, size = np.empty((len(texts) * LEADING, 9), np.int64), 0
     for topic in range(len(texts)):
         for left in range(LEADING):
             for right in range(LEADING):
@@ -133,7 +141,8 @@ def _collocations(
                 if count >= 3 and 3 * count > max(2 * min(one, other), one, other):
                     row = found[size]
                     row[0], row[1], row[2], row[3] = count, topic, left, right
-                    row[4], row[5], row[6] = text, spans[before, 1], spans[use, 0]
+                    row[4], row[5], row[6] = text, spans[before, 0], spans[before, 1]
+                    row[7], row[8] = spans[use, 0], spans[use, 1]
                     size += 1
                     break
     return found[:size]
