@@ -72,7 +72,7 @@ class Metrics:
         self._last_alert = gauge(
             "last_alert_timestamp_seconds", "When an alert was last news", "type", "strength"
         )
-        for labels in product(get_args(AlertType), strengths):
+        for labels in product([t for t in get_args(AlertType) if t != "update"], strengths):
             self._last_alert.labels(*labels)
         self._summaries = counter("summaries", "Summaries", outcome=("written", "failed"))
         self._stages = counter("stage_seconds", "Time spent working", stage=())
@@ -135,7 +135,7 @@ class Metrics:
         self._note(output.vitals, closed=bool(output.windows))
 
     def announce(self, alerts: list[Alert]) -> None:
-        """Each alert that is news gets a series, so that a rule fires for each story."""
+        """Each alert that pages gets a series, so that a rule fires for each story."""
         for alert in alerts:
             self._last_alert.labels(alert.type, alert.strength).set_to_current_time()
             labels = alert.type, alert.strength, alert.id

@@ -66,6 +66,11 @@ def test_the_heist_and_the_balloon_merge(day):
     assert merge in day.transitions("merge")
 
 
+def test_the_rescue_is_an_update_of_the_ferry(day):
+    (update,) = (a for a in day.alerts if a.type == "update" and a.topics == [day.topic("ferry")])
+    assert "ashore" in update.headline
+
+
 def test_the_goat_surges(day):
     assert day.alerted("surge") == [{"goat"}]
 

@@ -3,6 +3,7 @@ import threading
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from tests.operations.support import LocalReceiver, alert, eventually
 from topictrace_connectors.metrics import Metrics
@@ -130,7 +131,11 @@ def test_an_old_alert_pages_once_if_its_story_goes_on_even_after_a_restart(start
     run(Output(topics=[story(age=30)]))
     run(Output(topics=[story(age=0)]))
     assert run.close(10) == 0
-    assert ids(receiver) == ["began"] and receiver.taken()[0]["examples"] == []
+    assert (
+        ids(receiver) == ["began"]
+        and receiver.taken()[0]["examples"] == []
+        and "aground" not in str(receiver.taken())
+    )
 
 
 def test_a_fresh_alert_takes_the_place_of_its_storys_old_one(start, receiver):
@@ -172,7 +177,8 @@ def test_an_outbox_of_format_1_is_delivered(start, receiver, tmp_path):
 
 
 def test_a_deleted_post_leaves_an_alert_that_is_still_waiting(start, receiver):
-    leave_undelivered(start, receiver, alert("a"))
+    told = replace(alert("a"), headline="The ferry is aground", headline_from=["post-1"])
+    leave_undelivered(start, receiver, told)
     receiver.answer = lambda body: DEAD if body["examples"] else (200, {})
     run = start(receiver.url)
     run(Output(deleted=["post-1"]))

@@ -1,4 +1,5 @@
 import base64
+import re
 import socket
 import ssl
 import threading
@@ -9,6 +10,7 @@ from email.utils import formatdate
 import msgspec
 import pytest
 import trustme
+from msgspec.structs import replace
 
 from tests.operations.support import alert
 from topictrace_connectors.notify.receivers import Receiver, Undelivered
@@ -39,11 +41,50 @@ def test_slack_gets_the_evidence_and_no_mention(receiver):
     send("slack", receiver.url, alert(text=text, label="<@U123>"))
     (message,) = receiver.taken()
     assert message["mrkdwn"] is False
-    assert message["text"].startswith("New story: &lt;@U123&gt;\n30 posts by 24 authors, 12× usual")
+    assert "New story: &lt;@U123&gt; · 30 posts by 24 authors, 12× usual" in message["text"]
     assert "&lt;!channel&gt;" in message["text"]
     assert "Q&amp;A" in message["text"]
-    assert "<" not in message["text"]
-    assert "@here" not in message["text"]
+    assert re.findall("<[^^]*|@here", str(message)) == ["<!date"]
+
+
+LINK = "https://news.example/#story=t&alert=a"
+
+
+def test_slack_is_headed_by_the_headline_and_has_the_link_and_a_local_time(receiver):
+    sent = alert(text="Water &gt; 3 m &amp;amp; *rising*")
+    sent = replace(sent, headline="Dam bursts", link=LINK, raised_at="2024-03-05T14:07:00Z")
+    sent.examples[0].url = "https://example.com/a|b>"
+    send("slack", receiver.url, sent)
+    (message,) = receiver.taken()
+    header, _, post, foot = message["blocks"]
+    assert header["text"]["text"] == message["text"].splitlines()[0] == "Dam bursts"
+    assert [(each["type"], each["text"]) for each in post["elements"] + foot["elements"]] == [
+        ("plain_text", "“Water &gt; 3 m &amp; *rising*” ann"),
+        ("mrkdwn", "<https://example.com/a%7Cb%3E|Post>"),
+        (
+            "mrkdwn",
+            "<!date^1709647620^{date_short_pretty} {time}|2024-03-05 14:07 UTC>"
+            f" · <{LINK}|Open the story>",
+        ),
+    ]
+
+
+@pytest.mark.parametrize("url", ["javascript:x", "!channel", "http://[", "http://a/" + "b" * 4000])
+def test_slack_gets_no_text_over_its_limits_and_no_odd_link(receiver, url):
+    sent = replace(alert(text="<" * 5000, label="&" * 5000), headline="&" * 120)
+    sent.examples[0].url = url
+    send("slack", receiver.url, sent)
+    header, about, post, _ = receiver.taken()[0]["blocks"]
+    assert header["text"]["text"] == "&amp;" * 29 + "…"
+    (quote,) = post["elements"]
+    assert max(len(about["text"]["text"]), len(quote["text"])) <= 3000
+
+
+def test_alertmanager_gets_the_headline_and_the_link(receiver):
+    send("alertmanager", receiver.url, replace(alert(), headline="Dam bursts", link=LINK))
+    ((sent,),) = receiver.taken()
+    assert sent["annotations"]["summary"] == "New story: Dam bursts"
+    assert sent["annotations"]["link"] == sent["generatorURL"] == LINK
 
 
 @pytest.mark.parametrize("path", ["/am", "/am/", "/am/api/v2/alerts"])

@@ -9,10 +9,10 @@ from pathlib import Path
 from topictrace.cli.tally import Tally
 from topictrace.cli.terminal import Line, counted, elapsed
 from topictrace.settings import RunSettings
-from topictrace_connectors.notify.wording import evidence
+from topictrace_connectors.notify.wording import evidence, headline
 from topictrace_core.records import Alert, Rejected, Run, Summary, Topic
 
-_COLOURS = {"emerge": "green", "split": "magenta", "surge": "red"}
+_COLOURS = {"emerge": "green", "split": "magenta", "surge": "red", "update": "blue"}
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ def moment(time: str, *edges: str) -> str:
 
 
 def name_of(story: Topic | Alert) -> str:
-    return f"{story.group}: {story.label}" if story.group else story.label
+    return f"{story.group}: {headline(story)}" if story.group else headline(story)
 
 
 def alert_line(alert: Alert) -> Line:
@@ -36,8 +36,12 @@ def alert_line(alert: Alert) -> Line:
         (f"  {moment(alert.raised_at)[:16]}  ", "dim"),
         (f"{alert.type:<6}  ", f"bold {_COLOURS[alert.type]}"),
         name_of(alert),
-        (f"  ({evidence(alert)})", "dim"),
+        (f"  ({f'{alert.label}; ' * bool(alert.headline)}{evidence(alert)})", "dim"),
     ]
+
+
+def _label(story: Topic) -> tuple[str, str]:
+    return f"  ({story.label})" if story.headline else "", "dim"
 
 
 def run_digest(run: Run, tally: Tally, settings: RunSettings) -> list[Line]:
@@ -48,7 +52,7 @@ def run_digest(run: Run, tally: Tally, settings: RunSettings) -> list[Line]:
         for story in stories:
             peak, posts = story.peak, f"{story.posts:>{width},}  "
             since = moment(peak.since, peak.window_start, peak.window_end)
-            lines.append([(posts, "cyan"), (f"{since}  ", "dim"), name_of(peak)])
+            lines.append([(posts, "cyan"), (f"{since}  ", "dim"), name_of(peak), _label(peak)])
     if shown := sorted(tally.biggest_alerts, key=lambda alert: alert.raised_at):
         total = tally.counts.alerts
         part = f" (the {len(shown)} biggest of {total:,})" if total > len(shown) else ""
@@ -70,6 +74,8 @@ def run_digest(run: Run, tally: Tally, settings: RunSettings) -> list[Line]:
     ]
     if counts.windows and not counts.topics:
         lines.append([("No topics: too few posts share words.", "yellow")])
+    elif tally.windowed:
+        lines.append([f"{tally.storyless / tally.windowed:.0%} of the posts are in no story."])
     if (read := tally.counts.read) < counts.read:
         since = f"The time and any lists are for the {counted(read, 'record')} since the restart."
         lines.append([f"These totals run from the first start. {since}"])

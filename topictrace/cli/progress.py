@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from topictrace.cli.digest import alert_line, first_example, moment, name_of
 from topictrace.cli.tally import Tally
 from topictrace.cli.terminal import Line, counted, is_interactive, redrawing, show, styled
-from topictrace_connectors.notify.wording import evidence, headline
+from topictrace_connectors.notify.wording import evidence, title
 from topictrace_core.output import Listener, Output
 from topictrace_core.posts import iso_time
 
@@ -44,7 +44,7 @@ class _View:
     def print_alerts(self, output: Output) -> None:
         self._tell_of_first_rejection(output)
         if self._is_stream:
-            show([alert_line(alert) for alert in output.alerts], sys.stderr)
+            show([alert_line(alert) for alert in self._tally.new_alerts], sys.stderr)
 
     def _tell_of_first_rejection(self, output: Output) -> None:
         """A stream in the wrong format would otherwise only look quiet."""
@@ -53,8 +53,8 @@ class _View:
 
     def write_log(self, output: Output) -> None:
         self._tell_of_first_rejection(output)
-        for alert in output.alerts if self._is_stream else ():
-            log.info("%s (%s; as of %s)", headline(alert), evidence(alert), alert.raised_at)
+        for alert in self._tally.new_alerts if self._is_stream else ():
+            log.info("%s (%s; as of %s)", title(alert), evidence(alert), alert.raised_at)
         news = self._tally.counts.read, self._tally.counts.windows
         if time.monotonic() - self._logged_at >= _LOG_EVERY and news != self._logged:
             self._logged_at, self._logged = time.monotonic(), news
@@ -100,6 +100,7 @@ class _View:
             f"{counts.delayed:,} delayed" if counts.delayed else "",
             f"{counts.late:,} late" if counts.late else "",
             counted(counts.windows, "window"),
+            f"{tally.storyless / tally.windowed:.0%} in no story" if tally.windowed else "",
             counted(counts.alerts, "alert"),
         ]
         return ", ".join(filter(None, parts))

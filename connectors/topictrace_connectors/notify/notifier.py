@@ -2,26 +2,25 @@
 
 import logging
 import time
-from collections import OrderedDict
 from pathlib import Path
 from threading import Event, Thread
 
 from msgspec.structs import replace
 
 from topictrace_connectors.metrics import Metrics
+from topictrace_connectors.notify.deletions import Deletions, without
 from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.notify.outbox import Outbox
 from topictrace_connectors.notify.receivers import FIRES_FOR, Receiver, Undelivered, receivers_of
-from topictrace_connectors.notify.triage import Triage
+from topictrace_connectors.notify.triage import Triage, pages
 from topictrace_connectors.options import format_duration
-from topictrace_core.output import Output, surviving
+from topictrace_core.output import Output
 from topictrace_core.records import Alert
 
 FIRST_RETRY = 0.5  # seconds, doubled with each failure in a row
 LAST_RETRY = 60.0
 LONGEST_PAUSE = 6 * 3600  # that a receiver can ask for
 REPEAT_EVERY = 60.0  # Alertmanager keeps no alerts over a restart, and expects them again
-DELETIONS = 20_000  # remembered, since a notice is heard at once and an alert after the lateness
 
 log = logging.getLogger(__name__)
 
@@ -38,22 +37,20 @@ class Notifier:
         self._outbox: Outbox | None = None
         self._couriers: list[_Courier] = []
         self._told_of_old_alerts = False
-        self._deleted: OrderedDict[str, None] = OrderedDict()
+        self._deleted = Deletions()
 
     def __call__(self, output: Output) -> None:
         outbox = self._outbox or self._open()
         for courier in self._couriers:
             if courier.error:
                 raise courier.error
-        self._deleted.update(dict.fromkeys(output.deleted))
-        alerts = [replace(a, examples=surviving(a.examples, self._deleted)) for a in output.alerts]
-        while len(self._deleted) > DELETIONS:
-            self._deleted.popitem(last=False)
+        self._deleted.note(output.deleted)
+        alerts = [without(alert, self._deleted) for alert in output.alerts]
         if output.deleted:
             outbox.remove_posts(set(output.deleted))
         if news := self._news(replace(output, alerts=alerts), outbox):
             outbox.add(news)
-            self._metrics.announce(news)
+            self._metrics.announce([*filter(pages, news)])
             for courier in self._couriers:
                 courier.wake.set()
 
@@ -70,14 +67,15 @@ class Notifier:
                     format_duration(self._options.max_age),
                 )
         going_on = {topic.topic for topic in output.topics if self._triage.is_going_on(topic)}
-        going_on -= {topic for alert in fresh for topic in alert.topics}
+        going_on -= {topic for alert in filter(pages, fresh) for topic in alert.topics}
         return (outbox.held(going_on) if going_on else []) + fresh
 
     def _open(self) -> Outbox:
         # Not before the first output: only then is the state folder known to be this run's own.
         receivers = receivers_of(self._options)
+        pagers = [receiver.key for receiver in receivers if receiver.keeps_firing]
         path = self._folder / "outbox.sqlite" if self._folder else None
-        self._outbox = Outbox(path, [receiver.key for receiver in receivers])
+        self._outbox = Outbox(path, [receiver.key for receiver in receivers], pagers)
         self._metrics.waiting.set_function(self._outbox.waiting)
         self._couriers = [_Courier(receiver, self._outbox, self._metrics) for receiver in receivers]
         for courier in self._couriers:
@@ -128,6 +126,8 @@ class _Courier(Thread):
         if not (owed := self._outbox.next(key)):
             return self._repeat() if self._receiver.keeps_firing else None
         alert, not_before = owed
+        if self._stopping:  # the alert may be the next run's by now
+            return None
         if (pause := not_before - time.time()) > 0:
             return pause
         try:

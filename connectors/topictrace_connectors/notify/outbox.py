@@ -10,9 +10,9 @@ from threading import Lock
 import msgspec
 
 from topictrace_connectors.disk import keep_private
-from topictrace_connectors.notify.triage import raised_at
+from topictrace_connectors.notify.deletions import without
+from topictrace_connectors.notify.triage import pages, raised_at
 from topictrace_core.errors import TopictraceError
-from topictrace_core.output import surviving
 from topictrace_core.records import Alert
 
 FORMAT = 2  # it only adds to format 1
@@ -38,8 +38,11 @@ _OWED = "FROM deliveries WHERE receiver = ? AND alert IS NOT NULL AND delivered_
 class Outbox:
     """Each change is committed before its method returns. Without a path, nothing is kept."""
 
-    def __init__(self, path: Path | None, receivers: Collection[str]) -> None:
-        self._path, self._receivers = path, receivers
+    def __init__(
+        self, path: Path | None, receivers: Collection[str], pagers: Collection[str] = ()
+    ) -> None:
+        """`pagers` are those of the `receivers` that take only the alerts that page."""
+        self._path, self._receivers, self._pagers = path, receivers, pagers
         self._lock = Lock()
         if path:
             keep_private(path)
@@ -57,14 +60,18 @@ class Outbox:
         """What a receiver that is gone was owed goes to new ones, such as its corrected address."""
         owed = "SELECT rowid, receiver, id, alert FROM deliveries WHERE delivered_at IS NULL"
         for row, receiver, alert_id, alert in database.execute(owed + " ORDER BY rowid").fetchall():
-            copies = [(new, alert_id, alert) for new in self._receivers]
+            takers = self._takers(msgspec.json.decode(alert, type=Alert))
+            copies = [(new, alert_id, alert) for new in takers]
             if receiver not in self._receivers and database.executemany(_ADD, copies).rowcount > 0:
                 database.execute("DELETE FROM deliveries WHERE rowid = ?", (row,))
+
+    def _takers(self, alert: Alert) -> list[str]:
+        return [key for key in self._receivers if pages(alert) or key not in self._pagers]
 
     def hold(self, alerts: list[Alert]) -> None:
         """Keep each story's first old alert, in case the story turns out to be going on."""
         since = time.time() - _HELD_FOR
-        recent = [alert for alert in alerts if raised_at(alert) > since]
+        recent = [alert for alert in alerts if pages(alert) and raised_at(alert) > since]
         rows = [(t, raised_at(a), msgspec.json.encode(a)) for a in recent for t in a.topics]
         with self._transaction() as database:
             database.execute("DELETE FROM held WHERE raised_at <= ?", (since,))
@@ -77,11 +84,11 @@ class Outbox:
             return [msgspec.json.decode(alert, type=Alert) for alert in found]
 
     def add(self, alerts: list[Alert]) -> None:
-        """Owe them to every receiver. What was held on their stories is then old news."""
-        rows = [(key, a.id, msgspec.json.encode(a)) for a in alerts for key in self._receivers]
+        """Owe them to the receivers. What was held on a story that now pages is old news."""
+        rows = [(key, a.id, msgspec.json.encode(a)) for a in alerts for key in self._takers(a)]
         with self._transaction() as database:
             database.executemany(_ADD, rows)
-            topics = [(topic,) for alert in alerts for topic in alert.topics]
+            topics = [(topic,) for alert in filter(pages, alerts) for topic in alert.topics]
             database.executemany("DELETE FROM held WHERE topic = ?", topics)
             forget = time.time() - _REMEMBERED_FOR
             database.execute("DELETE FROM deliveries WHERE delivered_at < ?", (forget,))
@@ -116,10 +123,8 @@ class Outbox:
                 query = f"SELECT rowid, alert FROM {table} WHERE alert IS NOT NULL"
                 for row, data in database.execute(query).fetchall():
                     alert = msgspec.json.decode(data, type=Alert)
-                    kept = surviving(alert.examples, deleted)
-                    if kept != alert.examples:
-                        alert.examples = kept
-                        values = msgspec.json.encode(alert), row
+                    if (kept := without(alert, deleted)) is not alert:
+                        values = msgspec.json.encode(kept), row
                         database.execute(f"UPDATE {table} SET alert = ? WHERE rowid = ?", values)
 
     def waiting(self) -> int:

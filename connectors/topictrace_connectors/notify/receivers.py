@@ -1,6 +1,5 @@
 """One attempt to hand one alert to one receiver, in the form that it expects."""
 
-import html
 import re
 import time
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from topictrace_connectors.notify.options import NotifyOptions
-from topictrace_connectors.notify.wording import details, headline
+from topictrace_connectors.notify.slack import for_slack
+from topictrace_connectors.notify.wording import details, headline, one_line, title
 from topictrace_connectors.options import Secret
 from topictrace_connectors.web import NoAnswer, request, retry_after
 from topictrace_core.records import Alert
@@ -53,7 +53,7 @@ class Receiver:
     def send(self, alert: Alert, now: float | None = None) -> None:
         body: object = alert
         if self.kind == "slack":
-            body = _for_slack(alert)
+            body = for_slack(alert)
         elif self.kind == "alertmanager":
             body = [_for_alertmanager(alert, now or time.time())]
         self._post(body, {"Idempotency-Key": alert.id})
@@ -99,13 +99,6 @@ def receivers_of(options: NotifyOptions) -> list[Receiver]:
     ]
 
 
-def _for_slack(alert: Alert) -> object:
-    # Slack acts on <!channel> and <@user>; others that take its format act on a bare @channel.
-    text = html.escape(f"{headline(alert)}\n{details(alert)}", quote=False)
-    text = re.sub(r"@(?=(channel|here|everyone|all)\b)", "@\u200b", text, flags=re.IGNORECASE)
-    return {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
-
-
 def _for_alertmanager(alert: Alert, since: float) -> object:
     # Its templates pass annotations on to Slack unescaped.
     inert = str.maketrans("<>", "‹›")
@@ -117,9 +110,13 @@ def _for_alertmanager(alert: Alert, since: float) -> object:
         "alert_id": alert.id,
     }
     annotations = {
-        "summary": headline(alert).translate(inert),
+        "summary": title(alert).translate(inert),
+        "headline": one_line(headline(alert)).translate(inert),
         "description": details(alert).translate(inert),
         "topics": ", ".join(alert.topics).translate(inert),
     }
     start, end = (datetime.fromtimestamp(since + after, UTC) for after in (0, FIRES_FOR))
-    return {"labels": labels, "annotations": annotations, "startsAt": start, "endsAt": end}
+    body = {"labels": labels, "annotations": annotations, "startsAt": start, "endsAt": end}
+    if alert.link:
+        body["generatorURL"] = annotations["link"] = alert.link
+    return body

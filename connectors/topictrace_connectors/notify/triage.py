@@ -14,6 +14,11 @@ def raised_at(alert: Alert) -> float:
     return _seconds(alert.raised_at)
 
 
+def pages(alert: Alert) -> bool:
+    """An update is for those who follow a story, and wakes nobody."""
+    return alert.type != "update"
+
+
 class Triage:
     """A run that is caught up is the lateness behind the clock, so that counts as no age."""
 

@@ -3,9 +3,15 @@
 import re
 import textwrap
 
-from topictrace_core.records import Alert, Example
+from topictrace_core.records import Alert, Example, Topic
+from topictrace_core.spelling import unescaped
 
-_HEADLINES = {"emerge": "New story", "split": "Story split", "surge": "Story surging"}
+_KINDS = {
+    "emerge": "New story",
+    "split": "Story split",
+    "surge": "Story surging",
+    "update": "Update",
+}
 # Control characters, and those that reorder the text after them.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
@@ -18,9 +24,17 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def headline(alert: Alert) -> str:
-    group = f" in {alert.group}" if alert.group else ""
-    return one_line(f"{_HEADLINES[alert.type]}{group}: {alert.label}")
+def headline(story: Alert | Topic) -> str:
+    """The label stands in for a headline that was withdrawn, or that an old record lacks."""
+    return story.headline or story.label
+
+
+def kind(alert: Alert) -> str:
+    return _KINDS[alert.type] + (f" in {alert.group}" if alert.group else "")
+
+
+def title(alert: Alert) -> str:
+    return one_line(f"{kind(alert)}: {headline(alert)}")
 
 
 def evidence(alert: Alert) -> str:
@@ -37,11 +51,15 @@ def details(alert: Alert) -> str:
         f"{evidence(alert)}, as of {alert.raised_at}.",
         f"Terms: {', '.join(alert.terms)}",
         *map(_quote, alert.examples),
+        *filter(None, [alert.link]),
     ]
     return "\n".join(map(one_line, lines))
 
 
+def excerpt(example: Example, most: int) -> str:
+    return "".join(textwrap.wrap(unescaped(example.text), most, max_lines=1, placeholder="…"))
+
+
 def _quote(example: Example) -> str:
-    text = textwrap.wrap(example.text, 400, max_lines=1, placeholder="…")
     source = ", ".join(filter(None, (example.author, example.url or f"post {example.id}")))
-    return f"“{''.join(text)}” ({source})"
+    return f"“{excerpt(example, 400)}” ({source})"
