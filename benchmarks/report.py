@@ -30,6 +30,7 @@ from topictrace_core.posts import iso_time
 WINDOW = 300_000
 RUNS = ((1000, 10), (100_000, 100), (100_000, 2000))  # posts and windows
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _OFFLINE = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
@@ -40,6 +41,16 @@ _OFFLINE = (
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE.split())
+
+
+@contextmanager
+def firefox() -> Iterator[Browser]:
+    """A stock Firefox, over WebDriver BiDi. Playwright 1.65 asks it for what ESR 153 lacks."""
+    with sync_playwright() as playwright:
+        still: dict[str, str | float | bool] = {"ui.prefersReducedMotion": 1}
+        yield playwright.firefox.launch(
+            channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=still
+        )
 
 
 def endless_run(at_once: int = 30) -> Iterator[Output]:
@@ -68,6 +79,7 @@ def endless_run(at_once: int = 30) -> Iterator[Output]:
         for name, (since, _, size) in running.items():
             topic = _topic(rng, start, name, corpus.START + since * WINDOW, size)
             output.topics.append(topic)
+            output.quotes.append(_quotes(topic))
             if since == window and size > 50:
                 output.alerts.append(_alert(topic))
         posts = 2 * sum(topic.posts for topic in output.topics)
@@ -105,6 +117,14 @@ def _topic(rng: random.Random, start: int, name: str, since: int, size: int) -> 
     return records.Topic(
         *head, name, label, terms, weights, posts, subtopics, iso_time(since), [], examples
     )
+
+
+def _quotes(t: records.Topic) -> records.Quotes:
+    posts = [
+        records.Example(f"{t.id}-{n}", f"{t.id} {n} {' '.join(t.terms[:9])}", t.window_start)
+        for n in range(min(t.posts, 12))
+    ]
+    return records.Quotes(t.id, t.window_start, t.window_end, t.topic, posts)
 
 
 def _alert(t: records.Topic) -> records.Alert:

@@ -25,12 +25,21 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def serve(
-    address: str, metrics: Metrics, pages: Mapping[str, Page], names: Collection[str] = ()
+    address: str,
+    metrics: Metrics,
+    pages: Mapping[str, Page],
+    names: Collection[str] = (),
+    public_url: str | None = None,
 ) -> Iterator[str]:
     """Answer requests in the background. Gives the server's URL, with the port that it got.
 
-    `pages` answer to an IP address, localhost, the host in `address`, and `names`.
+    `pages` answer to an IP address, localhost, the host in `address`, `names`, and the host of
+    `public_url`. They are also under its path, for a proxy that passes that on.
     """
+    public = urlsplit(public_url or "")
+    names = [*names, public.hostname] if public.hostname else names
+    if pages and (prefix := public.path.rstrip("/")):
+        pages = {**pages, prefix: pages["/"], **{prefix + path: pages[path] for path in pages}}
     try:
         server = _Server(*split_address(address), metrics, pages, names)
     except OSError as error:

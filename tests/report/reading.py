@@ -15,9 +15,13 @@ def ticks(page):
     return [text.strip() for text in page.locator("#plot .xtick").all_text_contents()]
 
 
-def point(page, label, across):
+def selection(page):
+    return page.evaluate("String(getSelection())").strip()
+
+
+def point(page, label, across, among="#lanes button"):
     """Where a story's lane is, a share `across` the time axis."""
-    button = page.locator("#lanes button", has_text=label).first
+    button = page.locator(among, has_text=label).first
     button.scroll_into_view_if_needed()
     lane, area = button.bounding_box(), page.locator("#plot .nsewdrag").bounding_box()
     return area["x"] + across * area["width"], lane["y"] + lane["height"] / 2

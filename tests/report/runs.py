@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 
 from topictrace_connectors.folder import FORMAT, OutFolder
+from topictrace_connectors.tally import add_counts
 from topictrace_core.output import Output, WindowStats
+from topictrace_core.posts import iso_time
 from topictrace_core.records import (
     Alert,
     Counts,
@@ -11,6 +13,7 @@ from topictrace_core.records import (
     Example,
     Membership,
     Origin,
+    Quotes,
     Rejected,
     Run,
     Subtopic,
@@ -52,8 +55,17 @@ def topic(window, name, posts, *, since=0, terms=None, text=None, url="", parent
         since=time(since),
         parents=list(parents),
         examples=[post],
+        headline_from=fields.pop("headline_from", [post.id] if "headline" in fields else []),
         **fields,
     )
+
+
+def quotes(story, copies_by_text):
+    posts = [
+        Example(f"{story.examples[0].id}#{n}", text, story.window_start, copies=copies)
+        for n, (text, copies) in enumerate(copies_by_text.items())
+    ]
+    return Quotes(story.id, story.window_start, story.window_end, story.topic, posts)
 
 
 def event(window, kind, sources, targets, strength="strong", crisp=True):
@@ -69,21 +81,25 @@ def event(window, kind, sources, targets, strength="strong", crisp=True):
     )
 
 
-def alert(window, story, kind="emerge"):
+def alert(window, story, kind="emerge", branch=None, minute=30):
+    stories = [story, branch] if branch else [story]
     return Alert(
         **head(window, "alert", story.topic),
         type=kind,
         event="",
-        topics=[story.topic],
-        label=story.label,
+        topics=[each.topic for each in stories],
+        label=" / ".join(each.label for each in stories),
         terms=story.terms,
         strength="strong",
         posts=story.posts,
         distinct_posts=story.posts,
         rise=12.0,
-        examples=story.examples,
+        examples=[post for each in stories for post in each.examples],
         authors=9,
         group=story.group,
+        raised_at=time(window + minute / 60),
+        headline=story.headline,
+        headline_from=story.headline_from,
     )
 
 
@@ -105,8 +121,17 @@ def summary(window, terms, sentence="The ferry is aground", posts=100, post="s1"
 def output(window, topics=(), **records):
     posts = 50 + sum(each.posts for each in topics)
     stats = WindowStats(START + window * HOUR, START + (window + 1) * HOUR, posts, 0, 0)
-    counts = Counts(read=posts, accepted=posts)
+    counts = Counts(read=posts, accepted=posts, topics=len(topics))
     return Output(windows=[stats], topics=list(topics), counts=counts, **records)
+
+
+def moved(window, start, end, since=None):
+    """A window's output, between other times."""
+    window.windows = [WindowStats(start, end, window.windows[0].posts, 0, 0)]
+    for each in window.topics:
+        each.window_start, each.window_end = iso_time(start), iso_time(end)
+        each.since = iso_time(since or start)
+    return window
 
 
 def harbour():
@@ -149,14 +174,18 @@ def harbour():
     return [*outputs, Output(rejected=[broken], counts=counts, reasons={"no text": 1})]
 
 
-def save(folder, outputs, finished=True, **rotation):
+def totals(outputs, finished=True, settings=None):
     counts, reasons = Counts(), {}
+    for each in outputs:
+        add_counts(counts, each.counts)
+        reasons |= each.reasons
+    usual = {"sources": ["feed/harbour.jsonl"], "window": HOUR, "alerts": {"min_posts": 8}}
+    return Run("1.0", FORMAT, settings or usual, counts, reasons, finished)
+
+
+def save(folder, outputs, finished=True, settings=None, **rotation):
     with OutFolder(folder, overwrite=True, **rotation) as out:
         for each in outputs:
             out.write(each)
-            reasons |= each.reasons
-            for name in counts.__struct_fields__:
-                setattr(counts, name, getattr(counts, name) + getattr(each.counts, name))
-        settings = {"sources": ["feed/harbour.jsonl"], "window": HOUR, "alerts": {"min_posts": 8}}
-        out.write_run(Run("1.0", FORMAT, settings, counts, reasons, finished))
+        out.write_run(totals(outputs, finished, settings))
     return folder

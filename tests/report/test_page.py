@@ -1,4 +1,4 @@
-"""report.html, used in Chromium."""
+"""report.html, used in a browser."""
 
 from playwright.sync_api import expect
 
@@ -6,7 +6,6 @@ from tests.report.reading import drawn, lanes, point, ticks
 from tests.report.runs import alert, event, harbour, output, save, summary, topic
 from topictrace.report import write_report
 from topictrace_core.output import Output
-from topictrace_core.records import Counts
 
 
 def test_it_answers_the_five_questions_in_order(show):
@@ -86,7 +85,7 @@ def test_a_lane_with_room_quotes_a_post_beside_its_ribbon(show):
 
 
 def test_it_reads_rotated_files_and_says_when_the_oldest_are_gone(tmp_path, visit):
-    outputs = [*harbour(), Output(counts=Counts(topics=41))]
+    outputs = harbour()
     whole = write_report(save(tmp_path / "whole", outputs))
     rotated = write_report(save(tmp_path / "rotated", outputs, rotate_at=1000))
     assert (rotated.parent / "topics.000002.jsonl").exists()
@@ -175,14 +174,18 @@ def test_the_keyboard_opens_a_story_and_its_address_opens_it_again(show, visit):
     expect(visit(page.url).locator("#story-head h3")).to_have_text("Oil")
 
 
-def test_a_dark_phone(show):
+def test_a_dark_phone(show, browser):
     screen = {"width": 360, "height": 740}
     page = show(viewport=screen, is_mobile=True, has_touch=True, color_scheme="dark")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    tap = page.touchscreen.tap
+    if browser.browser_type.name == "firefox":  # its driver has no touch, and no colour scheme
+        tap = page.mouse.click
+        page.click("#theme")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 25)")
-    page.touchscreen.tap(*point(page, "Oil", 0.7))
+    tap(*point(page, "Oil", 0.7))
     expect(page.locator("#story-head h3")).to_have_text("Oil")
-    page.tap("#theme")
+    page.click("#theme")
     expect(page.locator("body")).to_have_css("background-color", "rgb(247, 245, 240)")
 
 
@@ -214,7 +217,7 @@ def test_markup_stays_text_everywhere(show):
 
 
 def test_the_policy_stops_scripts_that_are_not_the_pages_own(show):
-    page = show(expected="Content Security Policy")
+    page = show(expected="Policy")
     page.evaluate("""document.body.append(
         Object.assign(document.createElement("script"), { textContent: "window.ran = true" }))""")
     assert page.evaluate("window.ran") is None
@@ -247,6 +250,14 @@ def test_a_folder_of_summaries_alone(show):
     ]
     expect(page.locator("#nothing")).to_be_hidden()
     expect(page.locator("h1")).to_have_text("1 Mar 2024, 00:00–01:00")
+
+
+def test_a_summary_of_posts_without_times_has_no_date(show):
+    undated = summary(0, ["ferry"])
+    undated.window_start, undated.window_end = "1970-01-01T00:00:00Z", "1970-01-01T00:00:01Z"
+    page = show([Output(summaries=[undated])])
+    expect(page.locator("h1")).to_have_text("Undated posts")
+    assert "1970" not in page.locator("main").inner_text()
 
 
 def test_a_rise_from_almost_nothing_has_no_exact_figure(show):

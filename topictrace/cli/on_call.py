@@ -1,19 +1,23 @@
 """What keeps people informed while a run goes on: metrics, their server and the receivers."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from topictrace.cli.terminal import counted
+from topictrace.report import ReportBuilder
+from topictrace.report.live import LivePage
 from topictrace.runner.feeds import STREAM_WINDOW
 from topictrace.settings import RunSettings
 from topictrace_connectors.live.board import Board
 from topictrace_connectors.metrics import Metrics
 from topictrace_connectors.notify.notifier import Notifier
 from topictrace_connectors.notify.triage import raised_at
-from topictrace_connectors.server import Page, serve
+from topictrace_connectors.server import serve
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Listener, Output
 from topictrace_core.settings import STEP
@@ -24,22 +28,31 @@ _STALL_MARGIN = 30_000  # beyond the longest that a sound stream's watermark sta
 log = logging.getLogger(__name__)
 
 
+class OnCall(NamedTuple):
+    settings: RunSettings  # with the port that the server got, for the alerts' links
+    page: LivePage | None
+    listeners: list[Listener]
+
+
 @contextmanager
-def on_call(
-    settings: RunSettings, pages: Mapping[str, Page], board: Board
-) -> Iterator[list[Listener]]:
+def on_call(settings: RunSettings, report: ReportBuilder | None, board: Board) -> Iterator[OnCall]:
     standstill = (settings.window or STREAM_WINDOW) + settings.lateness + settings.kafka.idle
     stalled_after = (standstill + _STALL_MARGIN) / 1000
     metrics = Metrics(stalled_after, is_peer=bool(settings.process_id), board=board)
+    page = LivePage(report) if report and settings.listen else None
+    listeners: list[Listener] = [page] if page else []  # first, so that a link works when sent
     with ExitStack() as stack:
         if settings.listen:
-            url = stack.enter_context(serve(settings.listen, metrics, pages, settings.allow_hosts))
+            pages = page.routes(metrics) if page else {}
+            server = serve(settings.listen, metrics, pages, settings.allow_hosts, settings.page_url)
+            url = stack.enter_context(server)
             log.info("Listening on %s", url)
-        if settings.process_id:
-            yield [metrics]
-        else:
+            if settings.listen.rpartition(":")[2] == "0":
+                settings = replace(settings, listen=urlsplit(url).netloc)
+        if not settings.process_id:
             notifier = stack.enter_context(_notifying(settings, metrics))
-            yield [lambda output: notifier(_without_backlog(output, board)), metrics]
+            listeners.append(lambda output: notifier(_without_backlog(output, board)))
+        yield OnCall(settings, page, [*listeners, metrics])
 
 
 def _without_backlog(output: Output, board: Board) -> Output:

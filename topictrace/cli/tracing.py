@@ -1,7 +1,7 @@
 """A run with everything that watches it: the terminal, the report, metrics and receivers."""
 
 import logging
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from topictrace import runner
 from topictrace.cli import progress
@@ -32,25 +32,25 @@ def trace(settings: RunSettings, *, quiet: bool) -> None:
 
     tally, board = Tally(), Board()
     listeners: list[Listener] = [tally]
-    report = None
-    if leads and (settings.listen or (settings.out and settings.report)):
-        report = ReportBuilder(settings.describe())
-        if settings.out and settings.state_folder:
-            report.resume(settings.out)
-        listeners.append(report)
+    report = live = None
     with ExitStack() as stack:
+        if leads and (settings.listen or (settings.out and settings.report)):
+            report = ReportBuilder(settings.describe(), settings.state_folder, settings.out)
+            listeners.append(stack.enter_context(closing(report)))
         if settings.listen or settings.notify.has_receivers:
             from topictrace.cli.on_call import on_call  # most runs on files need none of it
 
-            pages = report.routes() if report else {}
-            listeners += stack.enter_context(on_call(settings, pages, board))
+            settings, live, more = stack.enter_context(on_call(settings, report, board))
+            listeners += more
         if not leads:
             runner.run(settings, listeners)
             return
         with progress.showing(tally, is_stream=settings.is_stream, quiet=quiet) as view:
-            run = runner.run(settings, [*listeners, view], board)
+            run = runner.run(settings, [*listeners, view], board, report)
         if report and settings.out and settings.report:
             report.write(settings.out)
+        if live and run.finished:
+            stack.callback(live.finish)
         _conclude(run, tally, settings, quiet=quiet)
 
 

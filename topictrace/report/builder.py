@@ -1,15 +1,16 @@
-"""Builds the report from a run's output as it passes, and serves it while the run goes on."""
+"""Builds the report from a run's output as it passes, and keeps it across restarts."""
 
-import os
+import time
 from collections import deque
-from collections.abc import Callable
-from math import inf
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from threading import Lock
-from time import monotonic
 from typing import Any
 
 from topictrace.report.digest import Digest
+from topictrace.report.history import History, Standing
 from topictrace.report.page import page, page_data
 from topictrace.report.saved import bytes_to_read, read_digest
 from topictrace_connectors.disk import replace_file
@@ -18,10 +19,7 @@ from topictrace_connectors.tally import add_counts, add_each
 from topictrace_core.output import Output
 from topictrace_core.records import Counts, Run
 
-HTML = "text/html; charset=utf-8"
-JSON = "application/json"
-TRICKLE_EVERY = 10  # seconds: counts and deletions never stop, and each redraw slows the run
-RESUME_BYTES = 256_000_000  # a restart waits for these, so a long history must not be read
+RESUME_BYTES = 256_000_000  # a restart waits for these, so a long folder must not be read
 
 
 def write_report(folder: str | Path) -> Path:
@@ -37,81 +35,98 @@ def _write(folder: str | Path, data: bytes) -> Path:
 
 
 class ReportBuilder:
-    """A listener for a run. `settings` are shown on the live page, so they must be masked."""
+    """A listener for a run, and a keeper of its page's history if it has a `state` folder.
 
-    def __init__(self, settings: dict[str, Any] | None = None) -> None:
+    `settings` are shown on the live page, so they must be masked. The run's `out` folder fills in
+    a history that the state lacks.
+    """
+
+    def __init__(
+        self,
+        settings: dict[str, Any] | None = None,
+        state: Path | None = None,
+        out: str | Path | None = None,
+    ) -> None:
+        self.run = Run("", FORMAT, settings or {}, Counts())
+        self.newest: int | None = None  # the date of the newest post
         self._digest = Digest()
-        self._run = Run("", FORMAT, settings or {}, Counts())
-        self._unread: Path | None = None
-        self._lacks_history = False
+        self._history = History(state) if state else None
+        self._is_read = False  # whether the digest has the history in it
+        self._is_resumed = False
+        self._out = Path(out) if out else None
         self._waiting: deque[Output] = deque()
         self._lock = Lock()
-        self._served = (b"", "")  # data and its version
-        self._due_at = -inf  # when that data is to be made again
 
-    def resume(self, folder: str | Path) -> None:
-        """Take in the records that the run's folder holds from before a restart.
-
-        They are read at the run's first output. By then the run has taken back what it will write
-        again, or emptied the folder, so nothing is counted twice.
-        """
-        self._unread = Path(folder)
+    def resume(self, run: Run) -> None:
+        """Go on from the last snapshot, whose totals `run` has. The run holds its folders."""
+        with self._lock:
+            self._read_history()  # again, since another process may have had it until now
+            self.run, self._is_resumed = deepcopy(run), run.counts != Counts()
+            if not self._history:
+                return
+            other = self._from_folder() if self._is_resumed else Digest()
+            self._digest = other or self._digest
+            self._history.open(self._digest, afresh=other is not None)
 
     def __call__(self, output: Output) -> None:
-        if self._unread:
-            with self._lock:
-                self._catch_up(self._unread, output)
-            return
-        self._waiting.append(output)
+        if output.vitals.newest is not None:
+            # A date in the future would make the feed look fresh for as long.
+            self.newest = max(self.newest or 0, min(output.vitals.newest, int(time.time() * 1000)))
+        self._waiting.append(self._history.add(output) if self._history else output)
         # The flow does not wait for a reader's page to be made: a later call takes this in.
-        if self._lock.acquire(blocking=False):
+        if self._lock.acquire(blocking=bool(self._history and self._history.is_overgrown)):
             try:
                 self._take_in()
+                if self._history and self._history.is_overgrown:
+                    self._history.checkpoint(self._digest)
             finally:
                 self._lock.release()
+
+    def sync(self) -> None:
+        if self._history:
+            self._history.sync(Standing(self.run, self.newest))
+
+    def close(self) -> None:
+        if self._history:
+            self._history.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Digest]:
+        """The digest, with all that the run has said. The first reader waits for the history."""
+        with self._lock:
+            if not self._is_read:
+                self._read_history()
+            self._take_in()
+            yield self._digest
 
     def write(self, folder: str | Path) -> Path:
         """Write report.html into the run's folder."""
         run = read_run(folder)
-        if self._unread or (self._lacks_history and run.finished):
+        if self._is_resumed and run.finished:  # the state may have written to other folders too
             return write_report(folder)
-        with self._lock:
-            self._take_in()
-            return _write(folder, page_data(self._digest, run))
+        with self.reading() as digest:
+            return _write(folder, page_data(digest, run))
 
-    def routes(self) -> dict[str, Callable[[], tuple[str, bytes]]]:
-        """The live page: for each path, a function that gives a content type and a body."""
-        return {
-            "/": lambda: (HTML, page(*self._current())),
-            "/report/version": lambda: (JSON, f'"{self._current()[1]}"'.encode()),
-            "/report/data": lambda: (JSON, self._current()[0]),
-        }
+    def _read_history(self) -> None:
+        self._is_read = True
+        if self._history:
+            self._digest, standing = self._history.read()
+            if standing:
+                self.run.counts, self.run.reasons = standing.run.counts, standing.run.reasons
+                self.newest = standing.newest
 
-    def _current(self) -> tuple[bytes, str]:
-        with self._lock:
-            self._take_in()
-            if monotonic() >= self._due_at:
-                self._served = page_data(self._digest, self._run), os.urandom(8).hex()
-                self._due_at = inf
-            return self._served
-
-    def _catch_up(self, folder: Path, first: Output) -> None:
-        """Start from the folder, which already holds the run's `first` output."""
-        self._run, self._unread = read_run(folder), None
-        self._lacks_history = bytes_to_read(folder) > RESUME_BYTES
-        if self._lacks_history:
-            self._digest.add(first)
-        else:
-            self._digest = read_digest(folder)
-        self._due_at = -inf
+    def _from_folder(self) -> Digest | None:
+        """The folder's records, if it has more than the history: an earlier run kept none."""
+        known = self._digest.seen.topics
+        if known < self.run.counts.topics and self._out and bytes_to_read(self._out) < RESUME_BYTES:
+            digest = read_digest(self._out)
+            if digest.seen.topics > known:
+                return digest
+        return None
 
     def _take_in(self) -> None:
         while self._waiting:
             output = self._waiting.popleft()
             self._digest.add(output)
-            add_counts(self._run.counts, output.counts)
-            add_each(self._run.reasons, output.reasons)
-            if output.windows or output.topics or output.alerts or output.summaries:
-                self._due_at = -inf
-            elif output.deleted or output.counts != Counts():
-                self._due_at = min(self._due_at, monotonic() + TRICKLE_EVERY)
+            add_counts(self.run.counts, output.counts)
+            add_each(self.run.reasons, output.reasons)

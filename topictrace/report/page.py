@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Collection
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,20 +17,23 @@ from topictrace_core.records import Run
 ASSETS = Path(__file__).parent / "assets"
 STYLES = ("base", "headlines", "progression", "story", "themes")
 SCRIPTS = (
-    "dom", "format", "model", "charts", "headlines", "axis", "lanes", "progression", "lineage",
-    "story", "cloud", "themes", "trust", "live", "app",
+    "dom", "patching", "times", "format", "model", "search", "charts", "headlines", "axis", "lanes",
+    "progression", "pointing", "lineage", "developments", "posts", "story", "address", "cloud",
+    "themes", "trust", "status", "live", "app",
 )  # fmt: skip
-DATA_BYTES = 4_000_000  # with plotly.js, this keeps a page under 10 MB
+DATA_BYTES = 4_900_000  # with plotly.js, this keeps a page under 10 MB
 
 
-def page_data(digest: Digest, run: Run) -> bytes:
+def page_data(digest: Digest, run: Run, withdrawn: Collection[str] = ()) -> bytes:
     """The view as JSON that is safe inside a script element."""
     share = 1.0
     while True:
-        data = msgspec.json.encode(view_of(digest, run, share=share)).replace(b"<", rb"\u003c")
+        view = view_of(digest, run, share=share)
+        view.withdrawn = list(withdrawn)
+        data = msgspec.json.encode(view).replace(b"<", rb"\u003c")
         if len(data) <= DATA_BYTES or share < 0.05:
             return data
-        share *= 0.8 * DATA_BYTES / len(data)
+        share *= 0.9 * DATA_BYTES / len(data)
 
 
 def page(data: bytes, version: str | None = None) -> bytes:

@@ -11,8 +11,8 @@ from topictrace.report.volume import milliseconds
 from topictrace_connectors.folder import read_records
 from topictrace_core.output import Output
 
-_TRACED = ("topics", "events", "alerts")
-_OTHERS = ("windows", "summaries", "rejected", "deleted")
+_TRACED = ("windows", "topics", "quotes", "events", "alerts")
+_OTHERS = ("summaries", "rejected", "deleted")
 _AT_ONCE = 100
 
 
@@ -45,4 +45,5 @@ def _outputs(folder: Path) -> Iterator[Output]:
 
 
 def _start(entry: tuple[str, Any]) -> int:
-    return milliseconds(entry[1].window_start)
+    kind, record = entry
+    return int(record.start) if kind == "windows" else milliseconds(record.window_start)

@@ -1,73 +1,146 @@
 """What the report remembers of one story: a topic over all of its windows."""
 
-from collections.abc import Container
+from collections.abc import Iterator, Set
+from typing import Self, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from topictrace.report import quotes
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span
 from topictrace_core.output import surviving
-from topictrace_core.records import Example, Subtopic, Topic
+from topictrace_core.posts import is_removed
+from topictrace_core.records import Alert, Example, Subtopic, Topic
 
-SAMPLES = 16  # windows whose terms are kept, spread evenly over the story
+SAMPLES = 32  # windows whose terms are kept, spread evenly over the story
 SAMPLE_TERMS = 8
 PEAK_TERMS = 30
 SEARCH_TERMS = 100
+LABEL_TERMS = 1000
 SUBTOPICS = 6
+PARENTS = 100
 ALERT_WEIGHT = 3  # an alert makes a story matter as much as one this many times its size
 
+Sample = tuple[int, list[str], list[float]]  # a window, its terms and their weights
 
-class Sample(Struct, gc=False):
-    """A story in one of its windows."""
+
+class Moment(Struct, gc=False):
+    """What a story said in one of its windows."""
 
     window: int
-    terms: list[str]
-    weights: list[float]
+    label: str
+    headline: str
+    headline_from: list[str]
     examples: list[Example]
 
+    @classmethod
+    def of(cls, topic: Topic, window: int) -> Self:
+        said = topic.label, topic.headline, topic.headline_from
+        return cls(window, *said, shortened(topic.examples[:1]))
 
-class Story:
-    __slots__ = (
-        "alerted", "latest", "parents", "peak", "peak_window", "posts", "samples", "stride",
-        "terms", "volume", "windows",
-    )  # fmt: skip
 
-    def __init__(self, topic: Topic, window: int) -> None:
-        self.peak = _trimmed(topic)  # names the story
-        self.peak_window = window
-        self.parents = topic.parents
-        self.posts = 0
-        self.windows = 0
-        self.alerted = False
-        self.volume: list[Span] = []
-        self.terms: set[str] = set()
-        self.samples: list[Sample] = []
-        self.stride = 1
+Quoting = TypeVar("Quoting", Topic, Alert, Moment)
+
+
+class Story(Struct, eq=False):
+    peak: Topic  # names the story
+    peak_window: int
+    first: Moment
+    latest: Moment
+    latest_sample: Sample
+    subtopics: int = 0  # at the peak, whether kept or not
+    parents: list[str] = field(default_factory=list)  # the latest
+    earlier_parents: int = 0
+    posts: int = 0
+    windows: int = 0
+    alerts: int = 0
+    transitions: int = 0
+    volume: list[Span] = field(default_factory=list)
+    terms: set[str] = field(default_factory=set)
+    label_terms: dict[str, None] = field(default_factory=dict)  # that its labels have held
+    quoted: quotes.Posts = field(default_factory=dict)
+    samples: list[Sample] = field(default_factory=list)
+    stride: int = 1
+
+    @classmethod
+    def beginning(cls, topic: Topic, window: int) -> Self:
+        moment, sample = Moment.of(topic, window), _sample(topic, window)
+        story = cls(_trimmed(topic), window, moment, moment, sample, len(topic.subtopics))
+        story._count(topic, window)
+        return story
 
     def add(self, topic: Topic, window: int) -> None:
-        self.posts += topic.posts + topic.earlier_posts
-        self.volume.append((window, window + 1, topic.posts))
         if topic.posts > self.peak.posts:
             self.peak, self.peak_window = _trimmed(topic), window
+            self.subtopics = len(topic.subtopics)
+        self.latest, self.latest_sample = Moment.of(topic, window), _sample(topic, window)
+        self._count(topic, window)
+
+    def _count(self, topic: Topic, window: int) -> None:
+        self.posts += topic.posts + topic.earlier_posts
+        self.volume.append((window, window + 1, topic.posts))
         if len(self.terms) < SEARCH_TERMS:
             self.terms.update(topic.terms[:SEARCH_TERMS])
-        terms, weights = topic.terms[:SAMPLE_TERMS], topic.weights[:SAMPLE_TERMS]
-        self.latest = Sample(window, terms, weights, shortened(topic.examples[:1]))
+        self.label_terms.update(dict.fromkeys(topic.label.split(", ")))
+        while len(self.label_terms) > LABEL_TERMS:
+            del self.label_terms[next(iter(self.label_terms))]
+        if topic.parents:
+            self.parents += [parent for parent in topic.parents if parent not in self.parents]
+            self.earlier_parents += len(self.parents[:-PARENTS])
+            del self.parents[:-PARENTS]
         if self.windows % self.stride == 0:
-            self.samples.append(self.latest)
+            self.samples.append(self.latest_sample)
             if len(self.samples) > SAMPLES:
                 self.samples, self.stride = self.samples[::2], self.stride * 2
         self.windows += 1
+
+    def quote(self, examples: list[Example]) -> None:
+        quotes.add_posts(self.quoted, examples)
+        if len(self.quoted) > 2 * quotes.MOST:
+            self.quoted = quotes.thinned(self.quoted, quotes.MOST)
+
+    @property
+    def alerted(self) -> bool:
+        return self.alerts > 0
 
     @property
     def importance(self) -> int:
         return self.posts * ALERT_WEIGHT if self.alerted else self.posts
 
-    def forget(self, deleted: Container[str]) -> None:
-        self.peak.examples = surviving(self.peak.examples, deleted)
-        for sample in (*self.samples, self.latest):
-            sample.examples = surviving(sample.examples, deleted)
+    def forget(self, deleted: Set[str]) -> None:
+        self.peak = without(self.peak, deleted)
+        self.first, self.latest = without(self.first, deleted), without(self.latest, deleted)
+        self.quoted = {
+            key: post
+            for key, post in self.quoted.items()
+            if not is_removed(post.id, post.removed_with, deleted)
+        }
+
+    def post_ids(self) -> Iterator[str]:
+        yield from ids_in(self.peak)
+        yield from ids_in(self.first)
+        yield from ids_in(self.latest)
+        for post in self.quoted.values():
+            yield from (post.id, *post.removed_with)
+
+
+def without(record: Quoting, deleted: Set[str]) -> Quoting:
+    """A copy with nothing of the deleted posts, since records are shared with other listeners."""
+    if not deleted.isdisjoint(record.headline_from):
+        record = replace(record, headline="", headline_from=[])
+    return replace(record, examples=surviving(record.examples, deleted))
+
+
+def ids_in(record: Topic | Alert | Moment) -> Iterator[str]:
+    """The ids whose deletion would take something from the record."""
+    yield from record.headline_from
+    for post in record.examples:
+        yield from (post.id, *post.removed_with)
+
+
+def _sample(topic: Topic, window: int) -> Sample:
+    return window, topic.terms[:SAMPLE_TERMS], topic.weights[:SAMPLE_TERMS]
 
 
 def _trimmed(topic: Topic) -> Topic:

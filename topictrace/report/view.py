@@ -1,49 +1,41 @@
 """What the page and the figure draw: a digest, ranked and laid out."""
 
-from heapq import nlargest
+from collections import defaultdict
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, field, json
+from msgspec.structs import asdict, replace
 
 from topictrace.report import digest as limits
-from topictrace.report.digest import Digest, biggest_and_latest, leading_stories, telling_events
-from topictrace.report.stories import SAMPLE_TERMS, Story
+from topictrace.report.choosing import (
+    biggest_and_latest,
+    by_importance,
+    reading_order,
+    telling_events,
+    wanted_topics,
+)
+from topictrace.report.clock import Clock
+from topictrace.report.digest import Digest
+from topictrace.report.quotes import allowances
+from topictrace.report.stories import Story
+from topictrace.report.story_view import StoryView, readable_posts, story_view
 from topictrace.report.text import clipped, readable
 from topictrace.report.timeline import Knot, across_episodes, background, lane_order, time_axis
 from topictrace.report.volume import Span, pooled
 from topictrace_core.records import (
     Alert,
     EventType,
-    Example,
     Rejected,
     Run,
     Strength,
-    Subtopic,
     Summary,
-    Topic,
     WordCloud,
 )
 
+__all__ = ["LANES", "StoryView", "Transition", "View", "view_of"]
+
 LANES = 18  # the stories that the page opens on
-EXAMPLES = 6
+POST_BYTES = 2_200_000  # for the stories' posts
 CLOUD_TERMS = 30
-
-
-class StoryView(Struct):
-    id: str
-    label: str
-    group: str
-    lane: int
-    since: int  # before the first span if the story was left out for a while
-    posts: int
-    peak: tuple[int, int]  # its window and posts
-    importance: int
-    volume: list[Span]
-    terms: list[str]  # at the peak
-    other_terms: list[str]  # for searches
-    samples: list[tuple[int, list[str], list[int]]]  # a window, its terms, their weights of 100
-    subtopics: list[Subtopic]
-    examples: list[Example]  # the most telling first
 
 
 class Transition(Struct, array_like=True):
@@ -60,15 +52,19 @@ class Transition(Struct, array_like=True):
 
 class View(Struct):
     run: Run
-    window: int  # milliseconds
+    clock: Clock
+    window: int  # the usual length, in milliseconds
     axis: list[Knot]
     totals: list[Span]
+    group_totals: dict[str, list[Span]]  # where there are several groups
     stories: list[StoryView]  # those that matter most first
     transitions: list[Transition]
     alerts: list[Alert]
+    parents: dict[str, list[str]]  # the topics that split, by the id of the split's event
     summaries: list[Summary]
     rejected: dict[str, Rejected]  # the first of each cause
-    seen: dict[str, int]  # how many stories, topics, events, alerts and summaries the run had
+    seen: dict[str, int]  # what the run had: see `Seen`
+    withdrawn: list[str] = field(default_factory=list)  # deleted since a live page was given them
 
 
 def view_of(digest: Digest, run: Run, *, lanes: int = LANES, share: float = 1) -> View:
@@ -78,8 +74,13 @@ def view_of(digest: Digest, run: Run, *, lanes: int = LANES, share: float = 1) -
     summaries = biggest_and_latest(
         digest.summaries, int(limits.SUMMARIES * share), lambda summary: summary.posts
     )
-    stories = _chosen_stories(digest, alerts, int(limits.STORIES * share))
-    totals = pooled([span for span in digest.totals if span[2]])
+    splits = {alert.event for alert in alerts if alert.type == "split"}
+    parents = {event.id: event.sources for event in digest.events if event.id in splits}
+    ranked = by_importance(digest.stories.values())
+    chosen = wanted_topics(ranked, alerts, int(limits.STORIES * share)).union(*parents.values())
+    stories = [story for story in ranked if story.peak.topic in chosen]
+    busy = {group: [span for span in spans if span[2]] for group, spans in digest.totals.items()}
+    totals = pooled([span for spans in busy.values() for span in spans])
     axis: list[Knot] = []
     order: list[str] = []
     if series := [spans for spans in (totals, *(story.volume for story in stories)) if spans]:
@@ -87,72 +88,52 @@ def view_of(digest: Digest, run: Run, *, lanes: int = LANES, share: float = 1) -
         stories = across_episodes(stories, time_axis(stories[: 3 * lanes], totals, *extent))
         axis = time_axis(stories[:lanes], totals, *extent)
         order = lane_order(stories, background(stories[:lanes], axis))
-    lane_of = {topic: lane for lane, topic in enumerate(order)}
     return View(
         run=run,
-        window=digest.window,
+        clock=digest.clock,
+        window=digest.clock.usual,
         axis=axis,
         totals=totals,
-        stories=[_story(story, lane_of[story.peak.topic], digest) for story in stories],
+        group_totals=busy if len(busy) > 1 else {},
+        stories=_stories(digest, stories, order, _posts_for(stories, alerts, share)),
         transitions=_transitions(digest, stories, int(limits.EVENTS * share)),
-        alerts=[replace(alert, examples=_examples(alert.examples[:1])) for alert in alerts],
+        alerts=[replace(alert, examples=readable_posts(alert.examples)) for alert in alerts],
+        parents=parents,
         summaries=[_summary(summary) for summary in summaries],
         rejected=dict(digest.first_rejected),
-        seen={
-            "stories": max(digest.seen["stories"], len(digest.stories)),
-            **{kind: digest.seen[kind] for kind in ("topics", "events", "alerts", "summaries")},
-        },
+        seen=asdict(digest.seen) | {"stories": max(digest.seen.stories, len(digest.stories))},
     )
 
 
-def _chosen_stories(digest: Digest, alerts: list[Alert], most: int) -> list[Story]:
-    ranked = sorted(digest.stories.values(), key=lambda s: (-s.importance, s.peak.topic))
-    chosen = {story.peak.topic for story in leading_stories(ranked, most)}
-    chosen.update(topic for alert in alerts for topic in alert.topics[:4])
-    return [story for story in ranked if story.peak.topic in chosen]
+def _posts_for(stories: list[Story], alerts: list[Alert], share: float) -> dict[Story, int]:
+    """How many posts each story has room for."""
+    read = reading_order(stories, alerts)
+    some = [post for story in read[:LANES] for post in story.quoted.values()]
+    budget = int(POST_BYTES * share * len(some) / len(json.encode(some)))
+    return dict(zip(read, allowances([len(story.quoted) for story in read], budget), strict=True))
 
 
-def _story(story: Story, lane: int, digest: Digest) -> StoryView:
-    peak = story.peak
-    samples = {sample.window: (sample.terms, sample.weights) for sample in story.samples}
-    samples[story.peak_window] = peak.terms[:SAMPLE_TERMS], peak.weights[:SAMPLE_TERMS]
-    samples[story.latest.window] = story.latest.terms, story.latest.weights
-    spread = (*story.samples[:: len(story.samples) // 3 or 1][:3], story.latest)
-    examples = peak.examples[:2] + [e for s in spread for e in s.examples] + peak.examples[2:]
-    examples = nlargest(1, examples, key=lambda example: _telling(example, peak)) + examples
-    return StoryView(
-        id=peak.topic,
-        label=peak.label,
-        group=peak.group,
-        lane=lane,
-        since=min(digest.number(peak.since), story.volume[0][0]),
-        posts=story.posts,
-        peak=(story.peak_window, peak.posts),
-        importance=story.importance,
-        volume=story.volume,
-        terms=peak.terms,
-        other_terms=sorted(story.terms.difference(peak.terms)),
-        samples=[(window, terms, _of_100(w)) for window, (terms, w) in sorted(samples.items())],
-        subtopics=peak.subtopics,
-        examples=_examples(list({e.text: e for e in examples}.values())[:EXAMPLES]),
-    )
+def _stories(
+    digest: Digest, stories: list[Story], order: list[str], posts: dict[Story, int]
+) -> list[StoryView]:
+    lane_of = {topic: lane for lane, topic in enumerate(order)}
+    parents, children = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for event in digest.events:
+        if event.sources != event.targets:
+            for topic in event.targets:
+                parents[topic].update(event.sources)
+            for topic in event.sources:
+                children[topic].update(event.targets)
 
+    def left_out(story: Story) -> tuple[int, int]:
+        topic = story.peak.topic
+        before = parents[topic].union(story.parents).difference(lane_of)
+        return len(before) + story.earlier_parents, len(children[topic].difference(lane_of))
 
-def _telling(example: Example, peak: Topic) -> float:
-    """How much of the story a post says. A reply needs its thread, so it counts for half."""
-    text = example.text.casefold()
-    terms = zip(peak.terms[:SAMPLE_TERMS], peak.weights, strict=False)
-    weight = sum(weight for term, weight in terms if term.lstrip("#").casefold() in text)
-    return weight / 2 if text.startswith("@") else weight
-
-
-def _of_100(weights: list[float]) -> list[int]:
-    scale = 100 / (max(weights, default=0) or 1)
-    return [round(weight * scale) for weight in weights]
-
-
-def _examples(examples: list[Example]) -> list[Example]:
-    return [replace(example, text=readable(example.text)) for example in examples]
+    return [
+        story_view(s, lane_of[s.peak.topic], digest.number(s.peak.since), posts[s], left_out(s))
+        for s in stories
+    ]
 
 
 def _transitions(digest: Digest, stories: list[Story], most: int) -> list[Transition]:

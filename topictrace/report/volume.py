@@ -1,4 +1,4 @@
-"""Posts over time. The report tells time in window numbers: window n starts at n × its length."""
+"""Posts over time, which is told in the window numbers of clock.py."""
 
 from datetime import datetime
 from functools import lru_cache

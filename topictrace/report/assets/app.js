@@ -3,20 +3,22 @@
 function drawTop() {
   const traced = data.stories.length > 0;
   for (const part of document.querySelectorAll(".traced")) part.hidden = !traced;
-  byId("nothing").hidden = traced || (!data.window && data.summaries.length > 0);
+  byId("happened").hidden = !traced && !data.alerts.length;
+  byId("story").hidden = !traced && !choice.opened;
+  byId("nothing").hidden = !byId("happened").hidden || (!data.window && data.summaries.length > 0);
   fill(byId("nothing"), data.run.finished
     ? "No stories were found. A longer window gives each one more posts to stand on."
-    : "No stories yet. They appear as windows close.");
+    : data.run.version ? "No stories yet. They appear as windows close." : "The run is starting.");
   drawMasthead();
   drawHeadlines();
   drawAlerts();
 }
 
-function drawChart() {
+function drawChart(keepLanes) {
+  settleStory();
   if (!data.stories.length) return;
-  if (!choice.story || !(choice.opened || inSight("story"))) choice.story = data.stories[0].id;
   const first = !frame;
-  drawProgression();
+  drawProgression(keepLanes);
   if (first) listenToProgression();
 }
 
@@ -26,9 +28,9 @@ function drawRest() {
   drawTrust();
 }
 
-function drawAll() {
+function drawAll(keepLanes = false) {
   drawTop();
-  drawChart();
+  drawChart(keepLanes);
   drawRest();
 }
 
@@ -58,13 +60,14 @@ function listen() {
     drawAlerts();
     byId("alerts").scrollTop = 0;
   });
-  document.addEventListener("click", ({ target }) => {
-    const button = target.closest("[data-story]");
-    if (button) openStory(button.dataset.story);
+  byId("post-order").addEventListener("change", () => {
+    drawStory();
+    byId("story-posts").scrollTop = 0;
   });
+  listenToAddress();
   let width = document.body.clientWidth;
   new ResizeObserver(() => {
-    if (width !== document.body.clientWidth) requestAnimationFrame(drawAll);
+    if (width !== document.body.clientWidth) requestAnimationFrame(() => drawAll());
     width = document.body.clientWidth;
   }).observe(document.body);
 }
@@ -72,25 +75,21 @@ function listen() {
 async function start() {
   load(JSON.parse(byId("data").textContent));
   setTheme(prefersDark.matches);
+  offerZones();
+  choose(addressed());
+  if (isLive()) showStatus("ended", "Connecting");
+  else if (!data.run.finished) showStatus("warning", "The run had not finished", ["this page is not updated"]);
   byId("alert-order").value = firstAlertOrder();
   drawTop();
   await new Promise((loaded) => document.addEventListener("DOMContentLoaded", loaded));
 
-  const linked = storiesById.get(new URLSearchParams(location.hash.slice(1)).get("story"));
-  if (linked) Object.assign(choice, { story: linked.id, opened: true });
   drawChart();
   listen();
   await new Promise((later) => setTimeout(later)); // the chart can be seen and used by now
   drawRest();
   document.body.removeAttribute("aria-busy");
-  if (linked) byId("story").scrollIntoView({ behavior: "instant" });
-
-  if (isLive()) {
-    showStatus("live", "Live");
-    poll();
-  } else if (!data.run.finished) {
-    showStatus("lost", "The run had not finished");
-  }
+  scrollToPlace(addressed(), "instant");
+  if (isLive()) follow();
 }
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");

@@ -21,7 +21,7 @@ function stretches([left, right], pixels) {
     const lull = endPlace - startPlace < end - start - 1e-6;
     return [{
       from, to, lull,
-      windows: end - start,
+      length: timeOf(end) - timeOf(start),
       room: (pixels * (to - from)) / (right - left),
       afterLull: !lull && at > 0 && from === startPlace,
       beforeLull: !lull && at < data.axis.length - 2 && to === endPlace,
@@ -39,38 +39,41 @@ const TICK_ROOM = 66;
 
 /** Round times within a stretch. One that follows a lull also gets its first busy window. */
 function roundTimes({ from, to, room, afterLull, beforeLull }) {
-  const [start, end] = [from, to].map((place) => Math.round(timeOf(windowAt(place))));
+  const [start, end] = [from, to].map((place) => timeOf(windowAt(place)));
   const least = Math.max(data.window, ((end - start) * TICK_ROOM) / room);
   const step = TICK_STEPS.find((each) => each >= least) ?? TICK_STEPS.at(-1);
-  const times = afterLull ? [start + data.window] : [];
+  const times = afterLull ? [timeOf(Math.round(windowAt(from)) + 1)] : [];
   // The next stretch's first tick needs the room at the end of this one.
   const last = beforeLull ? end - (0.6 * (end - start) * TICK_ROOM) / room : end;
-  for (let time = Math.ceil(start / step) * step; time <= last; time += step) times.push(time);
-  return times.length ? times.map((time) => [time, step]) : [[start, step]];
+  for (let wall = Math.ceil(wallTime(start) / step) * step; fromWallTime(wall) <= last; wall += step) {
+    times.push(fromWallTime(wall));
+  }
+  return times.length ? times : [start];
 }
 
 /** Plotly's tick settings. A tick has a second line where its day, or year, is a new one. */
 function timeTicks(range, pixels) {
   const ticks = { tickvals: [], ticktext: [], tickangle: 0 };
-  let [lastText, lastContext] = ["", ""];
+  let lastContext = "";
   const spacious = stretches(range, pixels).filter(({ lull, room }) => room > (lull ? 3 * TICK_ROOM : 16));
   if (!spacious.length) return ticks;
   // Where ticks would touch, the longer stretch keeps its own.
-  const pixelOf = (time) => (pixels * placeOf(time / data.window)) / (range[1] - range[0]);
+  const pixelOf = (time) => (pixels * placeOf(windowOf(time))) / (range[1] - range[0]);
   const times = [];
   for (const tick of spacious.sort((a, b) => b.room - a.room).flatMap(roundTimes)) {
-    if (times.every(([time]) => Math.abs(pixelOf(time) - pixelOf(tick[0])) >= 48)) times.push(tick);
+    if (times.every((time) => Math.abs(pixelOf(time) - pixelOf(tick)) >= 56)) times.push(tick);
   }
-  times.sort(([a], [b]) => a - b);
-  // Days say more than hours do where weeks lie between the ticks.
-  const days = times.every(([, step]) => step >= DAY) || times.at(-1)[0] - times[0][0] > 30 * DAY;
-  for (const [time] of times) {
-    const [text, context] = days ? [day(time), year(time)] : [clock(time), day(time)];
-    if (text === lastText && context === lastContext) continue;
-    ticks.tickvals.push(placeOf(time / data.window));
-    ticks.ticktext.push(`${context === lastContext ? " " : `<b>${context}</b>`}<br>${text}`);
-    [lastText, lastContext] = [text, context];
-  }
+  times.sort((a, b) => a - b);
+  // A day's name stands alone only at its start. Anywhere else it would pass for midnight.
+  const days = times.every(isMidnight);
+  times.forEach((time, at) => {
+    const [text, context] = days ? [day(time), year(time)] : [clock(time), date(time)];
+    const isNewYear = at ? year(time) !== year(times[at - 1]) : !isOneYear();
+    const heading = days ? context : `${day(time)}${isNewYear ? ` ’${String(year(time)).slice(2)}` : ""}`;
+    ticks.tickvals.push(placeOf(windowOf(time)));
+    ticks.ticktext.push(`${context === lastContext ? " " : `<b>${heading}</b>`}<br>${text}`);
+    lastContext = context;
+  });
   return ticks;
 }
 
@@ -82,9 +85,9 @@ function lullBands(range, pixels) {
       type: "rect", layer: "below", x0: from, x1: to, yref: "paper", y0: 0, y1: 1,
       fillcolor: cssValue("--lull"), line: { width: 0 },
     })),
-    annotations: lulls.filter(({ room }) => room >= 12).map(({ from, to, windows }) => ({
+    annotations: lulls.filter(({ room }) => room >= 12).map(({ from, to, length }) => ({
       x: (from + to) / 2, yref: "paper", y: 1, yanchor: "top", textangle: -90,
-      text: duration(timeOf(windows)), showarrow: false, font: { size: 10 },
+      text: duration(length), showarrow: false, font: { size: 10 },
     })),
   };
 }

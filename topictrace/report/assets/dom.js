@@ -5,9 +5,18 @@ const byId = (id) => document.getElementById(id);
 const cssValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
-function inSight(id) {
-  const { top, bottom } = byId(id).getBoundingClientRect();
+function inSight(node) {
+  const { top, bottom } = node.getBoundingClientRect();
   return top < innerHeight && bottom > 0;
+}
+
+/** For what a browser may refuse, as it does storage and history to a notebook's sandboxed frame. */
+function unlessRefused(action) {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
 }
 
 function filled(node, attributes, children) {
@@ -33,34 +42,14 @@ function svg(tag, attributes = {}, ...children) {
 /** Users' text, isolated so that a right-to-left script does not reorder what is around it. */
 const isolated = (text) => el("bdi", {}, text);
 
-/** Gives `parent` these children, and changes only what differs: focus and selections survive. */
-function fill(parent, ...children) {
-  const keyOf = (node) => node.nodeName + (node.dataset?.key ?? "");
-  const old = Map.groupBy(parent.childNodes, keyOf);
-  const nodes = present(children).map((child) => {
-    const fresh = child instanceof Node ? child : document.createTextNode(child);
-    const kept = old.get(keyOf(fresh))?.shift();
-    if (!kept) return fresh;
-    if (!kept.isEqualNode(fresh)) become(kept, fresh);
-    return kept;
-  });
-  for (const gone of [...old.values()].flat()) gone.remove();
-  nodes.forEach((node, at) => {
-    if (parent.childNodes[at] !== node) parent.insertBefore(node, parent.childNodes[at] ?? null);
-  });
-}
+/** The same for an option of a menu, which can hold no element. */
+const inOption = (text) => `\u2068${text}\u2069`;
 
-function become(kept, fresh) {
-  if (fresh instanceof Text) {
-    kept.data = fresh.data;
-    return;
-  }
-  for (const name of kept.getAttributeNames()) {
-    if (!fresh.hasAttribute(name)) kept.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) kept.setAttribute(name, value);
-  fill(kept, ...fresh.childNodes);
-}
+/** The first of these items, with how many more there are. */
+const someOf = (items, most, between) => [
+  items.slice(0, most).map((item, at) => [at > 0 && between, item]),
+  items.length > most && ` and ${number(items.length - most)} more`,
+];
 
 function table(heads, rows) {
   const cell = (value) =>
@@ -71,26 +60,11 @@ function table(heads, rows) {
     el("tbody", {}, rows.map((row) => el("tr", {}, row.map(cell)))));
 }
 
-const isWebLink = (url) => /^https?:\/\/\S+$/i.test(url ?? "");
-const webLink = (url, text) =>
-  el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, text);
-
-function postText(text) {
-  const parts = text.split(/(https?:\/\/[\w\-./?=&%#~+:@]*[\w/])(?![\w\-./?=&%#~+:@]*…)/i);
-  return el("p", { dir: "auto" }, parts.map((part, at) => (at % 2 ? webLink(part, part) : part)));
-}
-
-function quotedPost(example) {
-  const time = moment(Date.parse(example.created_at));
-  return el("blockquote", {},
-    postText(example.text),
-    el("footer", {},
-      example.author && [isolated(example.author), " · "],
-      isWebLink(example.url) ? webLink(example.url, time) : time));
-}
-
-/** A button that opens a story. One listener in app.js serves them all. */
+/** Buttons that open a story, or an alert with its story. One listener in address.js serves them all. */
 const storyButton = (story, text = story.label) =>
-  el("button.story-link", { type: "button", "data-story": story.id }, isolated(text));
+  el("button.story-link", { type: "button", "data-story": story.id }, text instanceof Node ? text : isolated(text));
+
+const alertButton = (alert, content, story) =>
+  el("button.story-link", { type: "button", "data-story": story?.id ?? alert.topics[0], "data-alert": alert.id }, content);
 
 const groupTag = (group) => group && el("span.tag", {}, isolated(group));

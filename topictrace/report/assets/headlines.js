@@ -1,7 +1,7 @@
 // The masthead, and "What happened?"
 
 const HEADLINES = 6;
-const ALERT_NAMES = { emerge: "New story", split: "Split", surge: "Surge" };
+const ALERT_NAMES = { emerge: "New story", split: "Split", surge: "Surge", update: "Update" };
 const ALERT_ORDERS = {
   earliest: (a, b) => a.raised - b.raised,
   newest: (a, b) => b.raised - a.raised,
@@ -16,22 +16,24 @@ function drawMasthead() {
   const title = data.axis.length ? period(runStart(), runEnd())
     : data.summaries.length ? summaryPeriod(data.summaries[0]) : "No posts yet";
   fill(byId("period"), title);
-  document.title = `${title} · topictrace`;
+  if (!isLive()) document.title = `${title} · topictrace`;
   const sources = [settings.sources ?? []].flat().map((source) => String(source).split(/[\\/]/).pop());
   fill(byId("source"), present([
     sources.slice(0, 3).join(", ") + (sources.length > 3 ? ` and ${sources.length - 3} more` : ""),
-    data.window > 0 && `windows of ${duration(data.window)}`,
-    "times in UTC",
+    data.window > 0 && `windows of ${windowLength()}`,
+    (data.window > 0 || data.summaries.every(isDated)) && `times in ${zone.name}`,
   ]).join(" · "));
   const lost = counts.topics - data.seen.topics;
   byId("gaps").hidden = lost <= 0;
-  fill(byId("gaps"), `The oldest ${percent(lost, counts.topics)} of the run's topics are not on this page.`);
-  const figures = [
-    [counts.accepted, "post", "posts"],
-    ...(data.window ? [[data.seen.stories, "story", "stories"], [data.seen.alerts, "alert", "alerts"]] : []),
-  ];
-  fill(byId("figures"), figures.map(([count, one, many]) =>
-    el("div", {}, el("dt", {}, count === 1 ? one : many), el("dd", {}, number(count)))));
+  fill(byId("gaps"), `The oldest ${percent(lost, counts.topics)} of the run's topics are not on this page,`,
+    " so a story's posts count from where the page takes it up.");
+  const figure = (value, name) => el("div", {}, el("dt", {}, name), el("dd", {}, value));
+  const count = (value, one, many) => figure(number(value), value === 1 ? one : many);
+  const { stories, alerts, posts, posts_in_stories: inStories } = data.seen;
+  fill(byId("figures"),
+    count(counts.accepted, "post", "posts"),
+    posts > 0 && lost <= 0 && figure(percent(Math.max(0, posts - inStories), posts, 0), "in no story"),
+    data.window > 0 && [count(stories, "story", "stories"), count(alerts, "alert", "alerts")]);
 }
 
 /** The stories that matter most, in the order in which they happened. */
@@ -40,13 +42,22 @@ function drawHeadlines() {
   byId("happened").classList.toggle("no-feed", noFeed);
   fill(byId("headlines"), leading(data.stories, noFeed ? 8 : HEADLINES).map((story) =>
     el("article.card", { "data-key": story.id },
-      el("p.kicker", {}, `${moment(timeOf(story.since))} · ${duration(timeOf(story.end - story.since))}`,
+      el("p.kicker", {}, `${moment(timeOf(story.since))} · ${duration(timeOf(story.end) - timeOf(story.since))}`,
         groupTag(story.group),
-        isLive() && isRunning(story) && el("span.alert-tag.emerge", {}, "Now"),
+        isLive() && isRunning(story) && el("span.alert-tag.now", {}, "Now"),
         el("strong", {}, counted(story.posts, "post"))),
       sparkline(story),
-      el("h3", {}, storyButton(story)),
-      story.examples.length > 0 && quotedPost(story.examples[0]))));
+      el("h3", {}, storyButton(story, headlineOf(story))),
+      story.headline && el("p.quiet", {}, isolated(story.label)),
+      latestUpdate(story) || (story.telling && quotedPost(story.telling)))),
+  !data.stories.length && el("p.quiet", {}, "Stories appear here when the first window closes."));
+}
+
+function latestUpdate(story) {
+  const alert = story.alerts.findLast(({ type }) => type === "update");
+  return alert && el("div.latest", {},
+    el("p.kicker", {}, el("span.alert-tag.update", {}, "Last update"), moment(alert.raised)),
+    alertButton(alert, headlineOf(alert), story));
 }
 
 const alertTag = (alert) => el(`span.alert-tag.${alert.type}`, {}, ALERT_NAMES[alert.type]);
@@ -65,15 +76,15 @@ function drawAlerts() {
   const alerts = data.alerts.toSorted(ALERT_ORDERS[byId("alert-order").value]);
   fill(byId("alerts"), alerts.length ? alerts.map(alertItem)
     : el("li.quiet", {}, "No story met the alert rules."));
+  byId("alerts-note").hidden = data.alerts.length >= data.seen.alerts;
 }
 
 function alertItem(alert) {
   const [story] = alert.stories;
   return el("li", { "data-key": alert.id },
-    el("p.kicker", {}, alertTag(alert), moment(alert.raised), groupTag(alert.group)),
-    el("div.volume", {},
-      el("h4", {}, story ? storyButton(story, alert.label) : isolated(alert.label)),
+    el("p.kicker", {}, alertTag(alert), moment(alert.raised), groupTag(alert.group),
       story && sparkline(story, alert.window)),
-    el("p.quiet", {}, evidence(alert)),
-    alert.examples.map(quotedPost));
+    el("h4", {}, alertButton(alert, headlineOf(alert))),
+    el("p.quiet", {}, alert.headline && [isolated(alert.label), " · "], evidence(alert)),
+    furtherPost(alert));
 }

@@ -33,7 +33,7 @@ function laneTraces(stories, [start, end], pixelsPerWindow, thickest) {
       ...edge.toReversed().map(([x, half]) => [x, lane + half])];
   });
   const chosen = (story) => story.id === choice.story;
-  const totals = near(data.totals);
+  const totals = near(shownTotals());
   const most = largest(totals.map(rate));
   return [
     strokes(outlines(totals).map((outline) => eased(outline, steps).map(([window, posts]) =>

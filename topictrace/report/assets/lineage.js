@@ -1,6 +1,6 @@
 // A story's parents and children, with each transition's memberships (the paper's Figure 5).
 
-const RELATIVES = 5; // shown on each side
+const RELATIVES = 5; // in full on each side; the others are only named
 const HISTORY_ROWS = 300;
 
 function termList(terms, shared = new Set()) {
@@ -8,11 +8,19 @@ function termList(terms, shared = new Set()) {
     el(shared.has(term) ? "li.shared" : "li", {}, isolated(term))));
 }
 
+/** A story's terms in a window, or else in the nearest that the page has, under that one's own time. */
+function termsIn(story, window, isHeaded, shared) {
+  const distance = ([at]) => Math.abs(at - window);
+  const [at, terms] = story.samples.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+  return [!(isHeaded && at === window) && el("p.quiet.terms-of", {}, `Terms of ${windowPeriod(at)}:`),
+    termList(terms, shared)];
+}
+
 /** The other stories of a transition, in words. */
 function otherEnds({ sources, targets, others }, story) {
   const named = (word, stories) => {
-    const rest = stories.filter((each) => each !== story);
-    return rest.slice(0, 3).map((each, at) => [at ? "; " : `${word} `, isolated(each.label), " "]);
+    const labels = stories.filter((each) => each !== story).map(({ label }) => isolated(label));
+    return labels.length > 0 && [`${word} `, someOf(labels, 3, "; "), " "];
   };
   return [named("from", sources), named("to", targets),
     others > 0 && el("span.quiet", {}, `(with ${counted(others, "small story", "small stories")})`)];
@@ -40,7 +48,7 @@ function relativeCard(story, other, transitions) {
   return el("div.relative", { "data-key": other.id, style: `--colour:${typeColour(transitions[0].type)}` },
     el("p.kicker", {}, moment(timeOf(window))),
     el("h5", {}, storyButton(other)),
-    termList(termsNear(other, window), new Set([...story.terms, ...story.other_terms])),
+    termsIn(other, window, true, new Set([...story.terms, ...story.other_terms])),
     transitions.map(graded));
 }
 
@@ -51,28 +59,37 @@ const graded = (transition) => el("div.graded", {},
 function drawLineage(story) {
   const column = (title, side, edge, none) => {
     const found = relatives(story, side);
+    const unlinked = side === "sources" ? storiesOf(story.parents)
+      : data.stories.filter(({ parents }) => parents.includes(story.id));
+    const named = [...new Set([...found.map(([other]) => other), ...unlinked])].slice(Math.min(found.length, RELATIVES));
+    const missing = story.left_out[side === "sources" ? 0 : 1];
     return el("div", {}, el("h4", {}, title),
       found.slice(0, RELATIVES).map(([other, transitions]) => relativeCard(story, other, transitions)),
-      found.length > RELATIVES && el("p.quiet", {}, `${found.length - RELATIVES} weaker links are listed below.`),
+      named.length > 0 && el("ul.named", {}, named.map((other) =>
+        el("li", { "data-key": other.id }, storyButton(other), el("span.quiet", {}, ` ${counted(other.posts, "post")}`)))),
+      missing > 0 && el("p.quiet.named", {},
+        `${counted(missing, "more story is", "more stories are")} only in the run's records.`),
       edge ? el("div.relative", { style: `--colour:${typeColour(edge.type)}` },
         el("p.kicker", {}, moment(timeOf(edge.window))), graded(edge))
-        : !found.length && el("p.quiet", {}, none));
+        : !found.length && !named.length && !missing && el("p.quiet", {}, none));
   };
   // A story that starts slowly emerges again, more strongly, as it grows.
   const [first] = story.transitions.filter(({ type }) => type === "emerge").sort(strongestFirst);
   const last = story.transitions.find(({ type, window }) => type === "disappear" && window === story.end);
   fill(byId("lineage"),
-    column("Came from", "sources", first, "No other story in this page."),
-    el("div.itself", {}, el("h5", {}, isolated(story.label)), termList(story.terms.slice(0, 12))),
+    column("Came from", "sources", first, "No other story."),
+    el("div.itself", {}, el("h5", {}, isolated(labelOf(story))), termList(story.terms.slice(0, 12))),
     column("Led to", "targets", last,
-      isRunning(story) ? "Still going in the last window." : "No other story in this page."));
+      isRunning(story) ? "Still going in the last window." : "No other story."));
 }
 
 function drawHistory(story) {
   const details = byId("story-history");
   const transitions = story.transitions.toSorted((a, b) => a.window - b.window || strongestFirst(a, b));
   const latest = transitions.length > HISTORY_ROWS ? `The latest ${HISTORY_ROWS} of its` : "Its";
-  fill(details.firstElementChild, `${latest} ${counted(transitions.length, "transition")}, window by window`);
+  fill(details.firstElementChild, `${latest} ${counted(transitions.length, "transition")}, window by window`,
+    story.all_transitions > transitions.length
+      && ` (${number(story.all_transitions - transitions.length)} more are only in the run's records)`);
   fill(details.lastElementChild, details.open && table(
     ["Window", "Transition", "x", "Memberships", "Crisp", "Stories"],
     transitions.slice(-HISTORY_ROWS).map((each) => [

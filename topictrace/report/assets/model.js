@@ -6,6 +6,8 @@ const STRENGTHS = Object.keys(setup.strengths);
 const choice = {
   story: null, // a topic's id
   opened: false, // whether the reader chose that story
+  alert: null, // the id of the alert by which the reader came to it
+  name: null, // that story's label and headline, as they were when the reader began on it
   summary: null, // a summary's id
   allThemes: false,
   search: "",
@@ -19,9 +21,13 @@ const choice = {
 
 let data;
 let storiesById;
+let alertsById;
 
 function load(view) {
+  view.wholeAxis = view.axis;
+  if (choice.zoom) keepAxis(view);
   data = view;
+  alertsById = new Map(view.alerts.map((alert) => [alert.id, alert]));
   storiesById = new Map(view.stories.map((story) => [story.id, story]));
   for (const story of view.stories) {
     story.start = story.volume[0][0];
@@ -36,13 +42,20 @@ function load(view) {
     }
   }
   for (const alert of view.alerts) {
-    alert.window = Date.parse(alert.window_start) / view.window;
+    alert.window = Math.round(windowOf(Date.parse(alert.window_start)));
     alert.stories = storiesOf(alert.topics);
     alert.raised = Date.parse(alert.raised_at);
     // An alert is raised at a story's first few posts, so its size is what the story came to.
     alert.size = Math.max(alert.posts, alert.stories.reduce((sum, story) => sum + story.posts, 0));
     for (const story of alert.stories) story.alerts.push(alert);
   }
+}
+
+/** Under a zoom, new data only lengthens the axis. Its own lulls would shift what is in view. */
+function keepAxis(view) {
+  const [[window, place], end] = [data.axis.at(-1), view.axis.at(-1)?.[0]];
+  if (end >= window) view.axis = data.axis.with(-1, [end, place + end - window]);
+  else choice.zoom = null; // it is another run
 }
 
 function transitionOf([type, window, sources, targets, others, x, membership, strength, crisp]) {
@@ -55,7 +68,7 @@ function transitionOf([type, window, sources, targets, others, x, membership, st
 }
 
 const storiesOf = (ids) => ids.map((id) => storiesById.get(id)).filter(Boolean);
-const timeOf = (window) => window * data.window;
+const labelOf = (story) => (story.id === choice.name?.id ? choice.name : story).label;
 const runStart = () => timeOf(data.axis[0][0]);
 const runEnd = () => timeOf(data.axis.at(-1)[0]);
 const rate = ([start, end, posts]) => posts / (end - start);
@@ -78,20 +91,4 @@ function passes(transition) {
   if (choice.hiddenTypes.has(transition.type)) return false;
   if (choice.crisp) return transition.crisp;
   return STRENGTHS.indexOf(transition.strength) >= STRENGTHS.indexOf(choice.strength);
-}
-
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-function matches(story) {
-  if (choice.group !== null && story.group !== choice.group) return false;
-  const words = folded(choice.search).split(/[\s#,]+/).filter(Boolean);
-  if (!words.length) return true;
-  story.text ??= folded([story.label, ...story.terms, ...story.other_terms].join(" "));
-  return words.every((word) => story.text.includes(word));
-}
-
-/** The story's terms in the kept window that is nearest to this one. */
-function termsNear(story, window) {
-  const distance = ([at]) => Math.abs(at - window);
-  return story.samples.reduce((a, b) => (distance(b) < distance(a) ? b : a))[1];
 }

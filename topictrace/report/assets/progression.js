@@ -1,4 +1,4 @@
-// "How did it unfold?": the progression chart, its controls and its tooltip.
+// "How did it unfold?": the progression chart and its controls.
 
 const AXIS_HEIGHT = 38;
 const SIDE = 26; // room for half of a tick's label
@@ -10,14 +10,14 @@ const QUOTE = { gap: 16, shortest: 260, longest: 440 }; // pixels
 let frame; // where the chart was last drawn
 
 /** Stories that match the filters, by how much they matter in the time that is in view. */
-function candidates() {
-  const matching = data.stories.filter(matches);
+function candidates({ stories: matching, query }) {
   if (!choice.zoom) return matching;
   const [start, end] = choice.zoom;
   const inView = (story) => (story.importance / story.posts) *
     sum(story.volume.filter(([first, last]) => last > start && first < end).map(([, , posts]) => posts));
+  const isNamed = (story) => !query.length || holds(namesOf(story), query);
   return matching.map((story) => [inView(story), story]).filter(([weight]) => weight)
-    .sort(([a], [b]) => b - a).map(([, story]) => story);
+    .sort(([a, one], [b, other]) => isNamed(other) - isNamed(one) || b - a).map(([, story]) => story);
 }
 
 const isFiltered = () => choice.search.trim() || choice.group !== null || choice.zoom;
@@ -29,12 +29,20 @@ function worthALane(stories) {
   return stories.filter((story, rank) => rank < LEAST_LANES || story.importance >= least);
 }
 
-function drawProgression() {
-  const matching = candidates();
-  const stories = leading(worthALane(matching), choice.lanes, matching.filter(({ id }) => id === choice.story));
+const shownTotals = () => (choice.group === null ? data.totals : data.group_totals[choice.group] ?? []);
+const totalsName = () => (choice.group === null ? "All posts" : ["All posts of ", isolated(choice.group || "no group")]);
+
+/** With `keepLanes`, the lanes stay where they are, and new stories take what room is left below. */
+function drawProgression(keepLanes = false) {
+  if (!choice.zoom) data.axis = data.wholeAxis;
+  const results = searched();
+  const matching = candidates(results);
+  let stories = leading(worthALane(matching), choice.lanes, matching.filter(({ id }) => id === choice.story));
+  if (keepLanes) stories = [...new Set([...storiesOf(frame.stories.map(({ id }) => id)), ...stories])].slice(0, choice.lanes);
   const width = byId("plot").clientWidth;
   const narrow = width < 640;
-  const laneHeight = narrow ? 50 : Math.max(32, Math.min(52, Math.floor(600 / stories.length)));
+  const laneHeight = keepLanes ? frame.laneHeight
+    : narrow ? 50 : Math.max(32, Math.min(52, Math.floor(600 / stories.length)));
   const lift = narrow ? 0.2 : 0; // on a phone, a lane's name stands above its ribbon
   const top = data.totals.length ? TOTALS.base - TOTALS.height - 0.1 : -0.9;
   const bottom = Math.max(stories.length, 1) - 0.4;
@@ -60,28 +68,28 @@ function drawProgression() {
   const row = (y) => `top:${pixelOf(y - 0.5 - lift)}px;height:${laneHeight}px;--labels:${left}px`;
   fill(byId("lanes"),
     data.totals.length > 0 && el("div.lane.totals", { style: row(TOTALS.base - (narrow ? 0.75 : 0.4)) },
-      el("span.name", {}, "All posts")),
+      el("span.name", {}, el("span", {}, totalsName()))),
     stories.map((story, lane) =>
       el("div.lane", { "data-key": story.id, style: row(lane), "aria-current": story.id === choice.story },
-        el("span.name", {}, groupTag(story.group), storyButton(story), el("span.count", {}, number(story.posts))),
+        el("span.name", {}, groupTag(story.group), storyButton(story, labelOf(story)), el("span.count", {}, number(story.posts))),
         !narrow && laneQuote(story))));
-  drawCaption(stories.length, matching.length);
+  drawCaption(stories.length, Math.max(matching.length, stories.length), results);
   drawControls();
 }
 
-/** A story's telling post, on whichever side of its ribbon has room for it. */
-function laneQuote({ examples: [example], start, end }) {
+/** A story's headline or telling post, on whichever side of its ribbon has room for it. */
+function laneQuote({ headline, telling, start, end }) {
   const { left, pixels, range: [from, to] } = frame;
   const pixelOf = (window) => (pixels * (placeOf(window) - from)) / (to - from);
   const [before, after] = [pixelOf(start - 1), pixels - pixelOf(end)].map((room) => room - QUOTE.gap);
   const room = Math.min(Math.max(before, after), QUOTE.longest);
-  if (!example || room < QUOTE.shortest) return null;
+  if (!(headline || telling) || room < QUOTE.shortest) return null;
   const style = after >= room ? `left:${left + pixels - after}px` : `right:${SIDE + pixels - before}px`;
-  const words = example.text.replace(/^(RT\b|[\s"“.:]|@\w+)+|https?:\S+/g, "");
+  const words = headline || telling.text.replace(/^(RT\b|[\s"“.:]|@\w+)+|https?:\S+/g, "");
   return el("span.quote", { style: `${style};max-width:${room}px`, dir: "auto" }, words);
 }
 
-function drawCaption(shown, matching) {
+function drawCaption(shown, matching, results) {
   const filtered = isFiltered();
   const all = filtered ? matching : data.seen.stories;
   const unkept = data.seen.stories - data.stories.length;
@@ -91,11 +99,13 @@ function drawCaption(shown, matching) {
     !all ? "No story matches."
       : shown < all ? `Showing ${shown} of ${counted(all, ...noun)}; ${number(all - shown)} left out.`
         : `Showing ${all > 1 ? "all " : ""}${counted(all, ...noun)}.`,
-    (unkept > 0 || unkeptEvents > 0) && `Only in the run's files: ${present([
+    all > 0 && results.isPartial && "None has the whole word, so these have words that begin with it.",
+    (unkept > 0 || unkeptEvents > 0) && `Only in the run's records${results.query.length ? ", and not searched" : ""}: ${present([
       unkept > 0 && counted(unkept, "small story", "small stories"),
       unkeptEvents > 0 && counted(unkeptEvents, "transition"),
     ]).join(" and ")}.`,
   ]).join(" "));
+  fill(byId("elsewhere"), foundElsewhere(results));
   byId("more").hidden = shown >= matching;
 }
 
@@ -104,7 +114,8 @@ function drawControls() {
   const groups = [...new Set([...chosen, ...data.stories.map((story) => story.group)])].sort();
   byId("group").hidden = groups.length < 2;
   fill(byId("group"), el("option", {}, "All groups"), groups.map((group) =>
-    el("option", { value: group, "data-key": group }, group || "No group")));
+    el("option", { value: group, "data-key": group }, inOption(group || "No group"))));
+  byId("group").selectedIndex = groups.indexOf(choice.group) + 1;
   byId("strength").disabled = choice.crisp;
   fill(byId("legend"),
     Object.entries(setup.types).map(([type, { meaning }]) =>
@@ -133,44 +144,20 @@ function zoomTo(from, to) {
   drawProgression();
 }
 
-function pointedAt(event) {
-  const box = byId("plot").getBoundingClientRect();
-  const across = (event.clientX - box.left - frame.left) / frame.pixels;
-  const y = frame.top + (event.clientY - box.top - AXIS_HEIGHT) / frame.laneHeight;
-  const window = Math.floor(windowAt(frame.range[0] + across * (frame.range[1] - frame.range[0])));
-  const inside = across >= 0 && across <= 1 && y >= frame.top;
-  return inside ? { story: frame.stories[Math.round(y + frame.lift)], totals: y + frame.lift < -0.5, window, box } : {};
-}
-
-function showTooltip(event) {
-  const { story, totals, window, box } = pointedAt(event);
-  const span = spanAt(story?.volume ?? (totals ? data.totals : []), window);
-  const tooltip = byId("tooltip");
-  tooltip.hidden = !(story || span) || event.buttons > 0 || event.pointerType === "touch";
-  if (tooltip.hidden) return;
-  const [start, end, posts] = span ?? [story.since, story.end, story.posts];
-  const now = (each) => each.window === window;
-  fill(tooltip,
-    el("strong", {}, story ? isolated(story.label) : "All posts"),
-    el("p.quiet", {}, `${period(timeOf(start), timeOf(end))} · ${counted(posts, "post")}`),
-    story && [
-      termList(span ? termsNear(story, window) : story.terms.slice(0, 8)),
-      story.alerts.filter(now).map((alert) => el("p", {}, alertTag(alert), " ", evidence(alert))),
-      story.transitions.filter((each) => now(each) && passes(each)).sort(strongestFirst).slice(0, 4)
-        .map((each) => el("p", {}, typeTag(each.type), ` ${each.strength}, x = ${each.x} `, otherEnds(each, story))),
-    ]);
-  const x = event.clientX - box.left;
-  tooltip.style.left = `${Math.max(0, x > box.width / 2 ? x - tooltip.offsetWidth - 14 : x + 14)}px`;
-  tooltip.style.top = `${event.clientY - box.top + 14}px`;
-}
-
 function listenToProgression() {
   const on = (id, type, change) => byId(id).addEventListener(type, (event) => {
     change(event.target);
     drawProgression();
   });
-  on("search", "input", ({ value }) => (choice.search = value));
-  on("group", "change", ({ value, selectedIndex }) => (choice.group = selectedIndex ? value : null));
+  on("search", "input", ({ value }) => {
+    choice.search = value;
+    if (storiesById.has(choice.story)) drawPosts(storiesById.get(choice.story));
+  });
+  byId("group").addEventListener("change", ({ target: { value, selectedIndex } }) => {
+    choice.group = selectedIndex ? value : null;
+    if (inGroup(storiesById.get(choice.story) ?? {})) drawAll();
+    else go({});
+  });
   on("model", "change", ({ value }) => (choice.crisp = value === "crisp"));
   on("strength", "change", ({ value }) => (choice.strength = value));
   on("more", "click", () => (choice.lanes += setup.lanes));
@@ -199,6 +186,6 @@ function listenToProgression() {
   chart.addEventListener("pointerleave", () => (byId("tooltip").hidden = true));
   chart.addEventListener("click", (event) => {
     const { story } = pointedAt(event);
-    if (story) openStory(story.id);
+    if (story) go({ story: story.id });
   });
 }

@@ -1,46 +1,77 @@
 // "What is this story?"
 
 const TERM_ROWS = 12;
+const TERM_COLUMNS = 13;
 
-function openStory(id) {
-  Object.assign(choice, { story: id, opened: true });
-  history.replaceState(null, "", `#story=${encodeURIComponent(id)}`);
-  byId("tooltip").hidden = true;
-  drawProgression();
-  drawStory();
-  byId("story-question").focus({ preventScroll: true });
-  byId("story").scrollIntoView();
+const isStoryBeingRead = () => choice.opened || inSight(byId("story")) || holdsSelection(byId("story"));
+
+/** Until the reader takes one up, the story on show is the one that matters most. */
+function settleStory() {
+  const isOnShow = storiesById.has(choice.story) && inGroup(storiesById.get(choice.story));
+  if (!choice.opened && !(isOnShow && isStoryBeingRead())) {
+    Object.assign(choice, { story: data.stories.find(inGroup)?.id ?? null, name: null });
+  }
+  const story = storiesById.get(choice.story);
+  if (story) choice.name ??= { id: story.id, label: story.label, headline: story.headline, headline_from: story.headline_from };
 }
 
 function drawStory() {
   const story = storiesById.get(choice.story);
+  byId("story-parts").hidden = !story;
+  drawAlert();
+  fill(byId("story-head"), story ? storyHead(story) : el("p.absent", {}, whyAbsent()));
   if (!story) {
-    // A live page has let it go. It stays open, but for posts that may since have been deleted.
-    fill(byId("story-posts"), el("p.quiet", {}, "This story is now only in the run's records."));
+    for (const id of ["developments", "story-posts"]) byId(id).replaceChildren(); // they may be deleted
     return;
   }
+  drawDevelopments(story);
+  drawPosts(story);
+  drawStoryVolume(story);
+  const columns = evenly(story.samples, TERM_COLUMNS);
+  fill(byId("terms-title"), "Terms over time",
+    el("span.quiet", {}, ` · the main ones${columns.length < story.windows ? `, in ${columns.length} of its ${number(story.windows)} windows` : ""}`));
+  fill(byId("story-terms"), termsOverTime(columns, story.volume));
+  fill(byId("story-subtopics"), story.subtopics.length > 1 && [
+    el("h4", {}, "Subtopics at its peak", story.subtopics.length < story.all_subtopics
+      && el("span.quiet", {}, ` · ${story.subtopics.length} of ${story.all_subtopics}`)),
+    table([], story.subtopics.map(({ terms, posts }) => [termList(terms), posts])),
+  ]);
+  drawLineage(story);
+  drawHistory(story);
+}
+
+function whyAbsent() {
+  const alert = data.alerts.find(({ topics }) => topics.includes(choice.story));
+  if (alert && !(alert.window < data.axis.at(-1)?.[0])) {
+    return `Its chart and further posts come when its window closes, at ${moment(Date.parse(alert.window_end))}.`;
+  }
+  return choice.story && ["The story ", isolated(choice.name?.label ?? choice.story), " is not on this page. ",
+    data.stories.length < data.seen.stories
+      ? "It may be one of the small ones that are only in the run's records." : "It may be from another run."];
+}
+
+function storyHead(story) {
   const [peakWindow, peakPosts] = story.peak;
-  fill(byId("story-head"),
-    el("a.back", { href: "#unfolded" }, "↑ Back to the chart"),
-    el("h3", {}, isolated(story.label), groupTag(story.group)),
-    el("p.quiet", {}, [
+  const { name } = choice;
+  const [merge] = merges(story, "sources").filter(({ window }) => window >= story.end - 1);
+  return [
+    choice.alert && el("p.kicker", { "data-key": "kicker" }, "The whole story"),
+    el("h3", {}, headlineOf(name), groupTag(story.group)),
+    el("p.quiet", {}, name.headline && [isolated(name.label), " · "], [
       period(timeOf(story.since), timeOf(story.end)),
       counted(story.posts, "post") + (story.since < story.start ? ` since ${moment(timeOf(story.start))}` : ""),
       `peak of ${number(peakPosts)} on ${moment(timeOf(peakWindow))}`,
     ].join(" · ")),
-    story.alerts.slice(-5).map((alert) =>
-      el("p", {}, alertTag(alert), ` ${moment(timeOf(alert.window))} · ${evidence(alert)}`)));
-  drawStoryVolume(story);
-  fill(byId("story-terms"), termsOverTime(story));
-  fill(byId("story-subtopics"), story.subtopics.length > 1 && [
-    el("h4", {}, "Subtopics at its peak"),
-    table([], story.subtopics.map(({ terms, posts }) => [termList(terms), posts])),
-  ]);
-  const examples = story.examples.toSorted((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at));
-  fill(byId("story-posts"), examples.length ? examples.map(quotedPost) : el("p.quiet", {}, "None to show."));
-  drawLineage(story);
-  drawHistory(story);
+    (name.headline || name.label) !== (story.headline || story.label)
+      && el("p.since", { "data-key": "renamed" }, "Now: ", headlineOf(story)),
+    merge && el("p.since", { "data-key": "merged" }, "It goes on in ",
+      someOf(others(merge.targets, story).map((each) => storyButton(each, headlineOf(each))), 3, "; ")),
+  ];
 }
+
+/** At most `most` items, evenly spaced from the first to the last. */
+const evenly = (items, most) => (items.length <= most ? items
+  : Array.from({ length: most }, (_, at) => items[Math.round((at * (items.length - 1)) / (most - 1))]));
 
 function drawStoryVolume(story) {
   const spare = Math.max(0, 8 - (story.end - story.start)) / 2;
@@ -67,7 +98,7 @@ function drawStoryVolume(story) {
 }
 
 /** A grid of the story's main terms in its kept windows, those that came first on top. */
-function termsOverTime({ samples, volume }) {
+function termsOverTime(samples, volume) {
   const weights = new Map();
   const heft = new Map();
   // A window has its own spelling of a term: "Market" in one is "market" in the next.

@@ -1,9 +1,13 @@
 // "What are the themes?": one summary at a time.
 
 const FIRST_THEMES = 8;
+const LEAST_COVER = 0.1; // of a theme's posts: a smaller story does not stand for it
+
+/** Posts that have no times are all put at the start of 1970. */
+const isDated = (summary) => Date.parse(summary.window_start) !== 0;
 
 const summaryPeriod = (summary) =>
-  period(Date.parse(summary.window_start), Date.parse(summary.window_end));
+  (isDated(summary) ? period(Date.parse(summary.window_start), Date.parse(summary.window_end)) : "Undated posts");
 
 function drawThemes() {
   const { summaries } = data;
@@ -15,10 +19,10 @@ function drawThemes() {
   }
   const summary = chosenSummary();
   fill(byId("summary"), summaries.map((each) => el("option", { value: each.id, "data-key": each.id },
-    present([summaryPeriod(each), each.group, counted(each.posts, "post")]).join(" · "))));
+    present([summaryPeriod(each), each.group && inOption(each.group), counted(each.posts, "post")]).join(" · "))));
   byId("summary").value = summary.id;
   fill(byId("summary-note"), present([
-    `${counted(summary.topics.length, "theme")} in ${counted(summary.posts, "post")} of ${summaryPeriod(summary)}.`,
+    `${summary.topics.length ? counted(summary.topics.length, "theme") : "No theme"} in ${counted(summary.posts, "post")}${isDated(summary) ? ` of ${summaryPeriod(summary)}` : ""}.`,
     summary.topics.length > 0 && "Each has the post that holds the most of its terms.",
     summaries.length < data.seen.summaries
       && `The page has the ${summaries.length} biggest and latest of ${number(data.seen.summaries)} summaries.`,
@@ -42,25 +46,30 @@ function drawThemes() {
 /** The reader's choice, else the biggest. A live page moves on to the latest when out of sight. */
 function chosenSummary() {
   const withId = (id) => data.summaries.find((summary) => summary.id === id);
-  const beingRead = inSight("themes") && withId(byId("summary").value);
+  const beingRead = inSight(byId("themes")) && withId(byId("summary").value);
   const kept = ({ retained, duplicates, noise }) => retained - duplicates - noise;
   return withId(choice.summary) || beingRead
     || (isLive() ? data.summaries.at(-1) : data.summaries.reduce((a, b) => (kept(b) > kept(a) ? b : a)));
 }
 
-function themeItem({ terms, sentence, posts, traced }, most, key) {
-  const stories = storiesOf(traced).slice(0, 3);
+function themeItem({ terms, sentence, post, removed_with: removers = [], posts, traced }, most, key) {
+  const stories = storiesOf(traced).filter((story) => story.posts >= LEAST_COVER * posts);
+  const missing = traced.length - storiesOf(traced).length;
   return el("li.card", { "data-key": key },
     el("h3", {}, terms.slice(0, 3).map((term, at) => [at > 0 && ", ", isolated(term)])),
     el("p.quiet", {}, terms.slice(3, 10).map((term, at) => [at > 0 && ", ", isolated(term)])),
     el("div.volume", {},
       el("span.meter", { style: `--value:${(100 * posts) / (most || 1)}%` }), el("span", {}, counted(posts, "post"))),
-    sentence && el("blockquote", {}, postText(sentence)),
-    stories.length > 0 && el("p.covers", {}, "Traced as ", stories.map((story, at) => [at > 0 && "; ", storyButton(story)])));
+    sentence && el("blockquote", takenFrom([post, ...removers]), postText(sentence)),
+    stories.length > 0 && el("p.covers", {}, "Traced as ", someOf(stories.map((story) => storyButton(story)), 3, "; ")),
+    missing > 0 && el("p.covers", {}, `It takes in ${counted(missing, "small story", "small stories")} not on this page.`));
 }
 
-function drawEigenvalues({ eigenvalues, k }) {
-  fill(byId("eigen-title"), `Number of themes: k = ${k}`);
+function drawEigenvalues({ eigenvalues, k, topics }) {
+  const empty = k - topics.length;
+  fill(byId("eigen-title"), empty > 0
+    ? `Themes sought: k = ${k}, of which ${topics.length ? empty : "all"} came out with no post`
+    : `Number of themes: k = ${k}`);
   byId("eigenvalues").hidden = !eigenvalues.length;
   fill(byId("eigen-note"), eigenvalues.length
     ? "The smallest eigenvalues of the consensus Laplacian. A gap after the kth suggests k themes."

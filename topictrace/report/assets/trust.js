@@ -1,5 +1,6 @@
 // "Can I trust it?": what became of the input, and the settings.
 
+const CAUSES = 30;
 const MAIN_SETTINGS = /^(sources|window|preset|tagger|input\.group_by|alerts\.(types|min_.*|watch|mute))$/;
 
 function drawTrust() {
@@ -19,8 +20,9 @@ function drawTrust() {
       ["Rejected: could not be used", counts.rejected, "bad"],
       ["Late: too far behind the stream", counts.late, "warn"],
     ], counts.read),
-    causes.length > 0 && table(["Reason", "Records", "First at"], causes.slice(0, 30).map(([cause, count]) =>
+    causes.length > 0 && table(["Reason", "Records", "First at"], causes.slice(0, CAUSES).map(([cause, count]) =>
       [isolated(cause), count, isolated(origin(data.rejected[cause]?.origin ?? {}))])),
+    causes.length > CAUSES && el("p.quiet", {}, `These are the ${CAUSES} commonest of ${number(causes.length)} reasons.`),
     counts.rejected + counts.late > 0 && el("p.quiet", {}, "The rejected output has each rejected and late record."),
     counts.failed_summaries > 0
       && el("p", {}, `${counted(counts.failed_summaries, "summary", "summaries")} failed: see the run's log.`));
@@ -36,7 +38,7 @@ function flattened(settings, prefix = "") {
   return Object.entries(settings).flatMap(([key, value]) => {
     const name = prefix + key;
     if (value && typeof value === "object" && !Array.isArray(value)) return flattened(value, `${name}.`);
-    if (name === "window" && typeof value === "number") return [[name, duration(value)]];
+    if (name === "window" && typeof value === "number") return [[name, exactDuration(value)]];
     const items = [value ?? []].flat().map((item) => (typeof item === "object" ? JSON.stringify(item) : item));
     return [[name, items.join(", ") || "none"]];
   });

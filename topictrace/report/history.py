@@ -1,0 +1,165 @@
+"""page.db, in the state folder: what the page shows, so that it outlasts a restart.
+
+It holds a checkpoint of the digest, and a log of the outputs since. The log may be ahead of the
+flow's last snapshot, so after a crash the records that it has already are recognised and dropped.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, field
+from msgspec.structs import replace
+
+from topictrace.report.digest import Digest
+from topictrace.report.volume import milliseconds
+from topictrace_connectors.disk import keep_private
+from topictrace_connectors.state import seal, unseal
+from topictrace_core.errors import TopictraceError
+from topictrace_core.output import Output
+from topictrace_core.packing import pack, unpack
+from topictrace_core.records import Run
+
+LEAST_LOG = 4_000_000  # bytes. Past this and the checkpoint's own size, a new checkpoint is due.
+
+_IN_WINDOWS = ("topics", "quotes", "events", "alerts", "summaries")
+_KINDS = ("windows", *_IN_WINDOWS, "rejected", "deleted")
+_SETUP = """
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
+    CREATE TABLE IF NOT EXISTS log (number INTEGER PRIMARY KEY, sealed BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS standing (one INTEGER PRIMARY KEY, sealed BLOB NOT NULL);
+"""
+
+log = logging.getLogger(__name__)
+
+
+class Heard(Struct):
+    """For each kind of record and group: the latest window's start, and its records so far."""
+
+    latest: dict[tuple[str, str], tuple[int, set[str]]] = field(default_factory=dict)
+
+    def news(self, output: Output) -> Output:
+        """What the page keeps of an output, less the records that have been here before."""
+        news = Output(deleted=output.deleted, counts=output.counts, reasons=output.reasons)
+        news.rejected = [replace(rejected, raw="") for rejected in output.rejected]
+        news.windows = [w for w in output.windows if self._is_new("windows", w.group, w.start, "")]
+        for kind in _IN_WINDOWS:
+            getattr(news, kind).extend(
+                record
+                for record in getattr(output, kind)
+                if self._is_new(kind, record.group, milliseconds(record.window_start), record.id)
+            )
+        return news
+
+    def _is_new(self, kind: str, group: str, start: int, name: str) -> bool:
+        latest = self.latest.get((kind, group))
+        if latest is None or start > latest[0]:
+            latest = self.latest[kind, group] = start, set()
+        if start < latest[0] or name in latest[1]:
+            return False
+        latest[1].add(name)
+        return True
+
+
+class Standing(Struct):
+    """How the run stood at its last snapshot, to be shown until it has started again."""
+
+    run: Run
+    newest: int | None  # the date of the newest post
+
+
+class History:
+    def __init__(self, state: Path) -> None:
+        self._path = state / "page.db"  # not *.sqlite3, which Bytewax takes for its own
+        self._database: sqlite3.Connection | None = None
+        self._heard = Heard()
+        self._checkpoint_bytes = self._log_bytes = 0
+
+    def read(self) -> tuple[Digest, Standing | None]:
+        """What is there, if it is sound. This needs no hold on the folder."""
+        self._heard = Heard()
+        if self._path.exists():
+            try:
+                return self._read()
+            except (sqlite3.Error, ValueError, DecodeError) as error:
+                log.warning("The page's history in %s is lost: %s.", self._path, error)
+                self._heard, self._checkpoint_bytes = Heard(), 0
+        return Digest(), None
+
+    def _read(self) -> tuple[Digest, Standing | None]:
+        address = f"{self._path.resolve().as_uri()}?mode=rw"
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            database.execute("BEGIN")  # both tables as of one moment
+            rows = [row[1] for row in database.execute("SELECT * FROM log ORDER BY number")]
+            standing = database.execute("SELECT sealed FROM standing").fetchone()
+        if not rows:
+            return Digest(), None
+        digest, self._heard = unpack(unseal(rows[0]), tuple[Digest, Heard])
+        for sealed in rows[1:]:
+            digest.add(self._heard.news(unpack(unseal(sealed), Output)))
+        self._checkpoint_bytes, self._log_bytes = len(rows[0]), sum(map(len, rows[1:]))
+        return digest, unpack(unseal(standing[0]), Standing) if standing else None
+
+    def open(self, digest: Digest, *, afresh: bool) -> None:
+        """Go on from what `read` gave, or start `afresh` with another digest."""
+        afresh = afresh or not self._checkpoint_bytes
+        if afresh:
+            self._heard = Heard()
+            for file in self._path.parent.glob(f"{self._path.name}*"):
+                file.unlink()
+        keep_private(self._path)
+        with self._failing_plainly():
+            self._database = sqlite3.connect(self._path, check_same_thread=False)
+            self._database.executescript(_SETUP)
+        if afresh:
+            self.checkpoint(digest)
+
+    def add(self, output: Output) -> Output:
+        """Log what is new in an output, and give that."""
+        news = self._heard.news(output)
+        if any(getattr(news, kind) for kind in _KINDS):
+            sealed = seal(pack({kind: getattr(news, kind) for kind in _KINDS}))
+            with self._writing() as database:
+                database.execute("INSERT INTO log (sealed) VALUES (?)", [sealed])
+            self._log_bytes += len(sealed)
+        return news
+
+    @property
+    def is_overgrown(self) -> bool:
+        return self._log_bytes > max(LEAST_LOG, self._checkpoint_bytes)
+
+    def checkpoint(self, digest: Digest) -> None:
+        """Replace the log with a digest that has taken in all of it."""
+        digest.forget_deleted()
+        sealed = seal(pack((digest, self._heard)))
+        with self._writing() as database:
+            database.execute("DELETE FROM log")
+            database.execute("INSERT INTO log (sealed) VALUES (?)", [sealed])
+        self._checkpoint_bytes, self._log_bytes = len(sealed), 0
+
+    def sync(self, standing: Standing) -> None:
+        """A commit outlasts the process. This makes all of them outlast the machine."""
+        with self._writing() as database:
+            database.execute("REPLACE INTO standing VALUES (1, ?)", [seal(pack(standing))])
+        with self._failing_plainly():
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        assert self._database, "the run holds the state folder"
+        with self._failing_plainly(), self._database:
+            yield self._database
+
+    @contextmanager
+    def _failing_plainly(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise TopictraceError(f"Cannot write to {self._path}: {error}.") from error
