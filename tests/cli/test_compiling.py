@@ -8,6 +8,7 @@ import sys
 import numba
 import pytest
 
+from topictrace.cli import compiling
 from topictrace_core.jit import kernel
 
 PROGRAM = """
@@ -168,3 +169,38 @@ def test_an_edit_in_another_file_compiles_what_it_affects_and_nothing_else(tmp_p
         edited = edited.replace(old, new)
     after = {"call": 11, "inline": -30, "constant": 2, "table": 7, "dtype": 4, "field": 2}
     assert run(edited, USERS) == [after | {"apart": 0}, list(after)]
+
+
+FIRST_RUN = """
+import json
+from itertools import islice
+from numba.core import event
+import topictrace
+from topictrace.cli import compiling
+from topictrace.demo.stream import demo_posts
+
+compiling._cores = lambda: 2
+compiling.announce_compilation(in_parallel=True)
+with event.install_recorder("numba:compile") as recorder:
+    result = topictrace.trace(islice(demo_posts(seed=1), 3000))
+compiled = {each.data["dispatcher"].__module__ for _, each in recorder.buffer}
+print(json.dumps([sorted(compiled), len(result.topics), len(result.summaries)]))
+"""
+
+
+def test_two_other_processes_do_a_first_runs_compiling(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", FIRST_RUN], env=environment)
+    compiled, topics, summaries = json.loads(printed)
+    assert topics and summaries
+    assert compiled  # the kernel that showed the cache to be empty
+    heaviest = "terms.tokenizer", "stories.following", "stories.strands", "summaries.kmeans"
+    assert not {f"topictrace_core.{module}" for module in heaviest} & set(compiled)
+
+
+def test_a_compiling_process_ends_with_the_run_that_started_it(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [*compiling._COMPILER, "stories"]
+    ended = subprocess.run(command, env=environment, input=b"", capture_output=True)
+    assert (ended.returncode, ended.stderr) == (1, b"")
+    assert not list(tmp_path.rglob("*.follow-*.nbc"))
