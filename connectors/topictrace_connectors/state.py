@@ -14,6 +14,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -33,10 +34,12 @@ class Manifest(msgspec.Struct):
     made_with: dict[str, Any] = {}
 
 
-def seal(snapshot: bytes) -> bytes:
+def seal(*snapshot: bytes | memoryview) -> bytes:
     """Compress, and add a checksum: SQLite notices damage to its tables, but not to values."""
-    compressed = zstandard.compress(snapshot, 1)
-    return zlib.crc32(compressed).to_bytes(4) + compressed
+    compressor = zstandard.ZstdCompressor(1).compressobj(sum(map(len, snapshot)))
+    pieces = [*map(compressor.compress, snapshot), compressor.flush()]
+    checksum = reduce(lambda before, piece: zlib.crc32(piece, before), pieces, 0)
+    return b"".join([checksum.to_bytes(4), *pieces])
 
 
 def unseal(sealed: bytes) -> bytes:

@@ -44,8 +44,8 @@ class Gathering(Step[Header | Traced, Outgoing]):
             self._next += 1
         return ready
 
-    def save(self) -> bytes:
-        return b""
+    def save(self) -> object:
+        return None
 
 
 def _joined(header: Header, shares: list[Traced]) -> Outgoing:

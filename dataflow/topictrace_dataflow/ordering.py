@@ -18,7 +18,7 @@ from topictrace_connectors.tally import add_counts, add_each, reject_as_late
 from topictrace_core.batch import NO_POSTS, Batch
 from topictrace_core.jit import Array
 from topictrace_core.output import Output
-from topictrace_core.packing import pack, unpack
+from topictrace_core.packing import unpack
 from topictrace_core.posts import Post, PostKind, iso_time
 from topictrace_dataflow.control import Heartbeat
 from topictrace_dataflow.repeats import without_traced
@@ -84,8 +84,8 @@ class Ordering(Step[Chunk | Heartbeat, Ordered]):
                 output.vitals.watermark = self._state.watermark
         return [Ordered(releases, output, receipt)]
 
-    def save(self) -> bytes:
-        return pack(replace(self._state, held=self._room.everything()))
+    def save(self) -> object:
+        return replace(self._state, held=self._room.everything())
 
     def _in_sequence(self, arrived: list[Chunk]) -> list[Chunk]:
         chunks = [chunk for chunk in arrived if chunk.sequence is None]

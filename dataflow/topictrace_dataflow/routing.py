@@ -11,7 +11,7 @@ from topictrace_connectors.feed import Parcel, Receipt
 from topictrace_core.batch import NO_POSTS
 from topictrace_core.history import History
 from topictrace_core.output import Output
-from topictrace_core.packing import pack, unpack
+from topictrace_core.packing import unpack
 from topictrace_core.posts import PostKind
 from topictrace_core.settings import milliseconds
 from topictrace_dataflow.ordering import Ordered, Release
@@ -82,8 +82,8 @@ class Routing(Step[Ordered, Share | Header]):
             routed += headers
         return routed
 
-    def save(self) -> bytes:
-        return pack(self._state)
+    def save(self) -> object:
+        return self._state
 
     def _divide(self, release: Release) -> list[Share]:
         state, batch = self._state, release.batch

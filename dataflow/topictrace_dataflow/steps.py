@@ -11,6 +11,7 @@ from bytewax.operators import KeyedStream, StatefulBatchLogic
 from topictrace_connectors.state import seal, unseal
 from topictrace_connectors.tally import add_each
 from topictrace_core.output import Output
+from topictrace_core.packing import pack_in_pieces
 from topictrace_dataflow.settings import FlowSettings
 
 In = TypeVar("In")
@@ -26,14 +27,15 @@ class Step(StatefulBatchLogic[In, Out, bytes], Generic[In, Out]):
     def process(self, items: list[In]) -> list[Out]:
         raise NotImplementedError
 
-    def save(self) -> bytes:
+    def save(self) -> object:
+        """The state, which comes back packed to the next run's constructor."""
         raise NotImplementedError
 
     def on_batch(self, values: list[In]) -> tuple[list[Out], bool]:
         return self.process(values), self.RETAIN
 
     def snapshot(self) -> bytes:
-        return seal(self.save()) if self.settings.snapshots else b""
+        return seal(*pack_in_pieces(self.save())) if self.settings.snapshots else b""
 
 
 def add_step(

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 from topictrace_core.output import Output
-from topictrace_core.packing import pack, unpack
+from topictrace_core.packing import unpack
 from topictrace_core.posts import iso_time
 from topictrace_core.summaries import SummaryJob, SummarySettings
 from topictrace_dataflow.gathering import Outgoing
@@ -50,8 +50,8 @@ class Summarizing(Step[Outgoing, Outgoing]):
         self._thread.shutdown()
         return results, self.RETAIN
 
-    def save(self) -> bytes:
-        return pack([job for job, _ in self._pending])
+    def save(self) -> object:
+        return [job for job, _ in self._pending]
 
     def _submit(self, jobs: list[SummaryJob]) -> None:
         if settings := self.settings.summaries:

@@ -6,7 +6,7 @@ from topictrace_connectors.feed import Parcel
 from topictrace_core.batch import NO_POSTS
 from topictrace_core.closing import ClosedWindow, WindowPart
 from topictrace_core.output import Output, WindowStats
-from topictrace_core.packing import pack, unpack
+from topictrace_core.packing import unpack
 from topictrace_core.records import Alert
 from topictrace_core.summaries import Retainer, SummaryJob
 from topictrace_core.tracer import Tracer
@@ -45,11 +45,9 @@ class Tracing(Step[Share, Traced]):
                 self._trace(share, traced)
         return results
 
-    def save(self) -> bytes:
+    def save(self) -> object:
         assert self._tracer
-        return pack(
-            (self._group, self._tracer.save(), self._retainer and self._retainer.snapshot())
-        )
+        return self._group, self._tracer.save(), self._retainer and self._retainer.snapshot()
 
     def _trace(self, share: Share, traced: Traced) -> None:
         release = share.release

@@ -8,6 +8,7 @@ import pytest
 from tests.flow.timeline import DAY, IDLE, SETTINGS, YEAR, Timeline, at, chunk, ms, seconds
 from topictrace_connectors.event_time import QUORUM, RECENT, Mark
 from topictrace_connectors.feed import Chunk
+from topictrace_core.packing import pack
 from topictrace_dataflow.ordering import Ordering
 
 LATENESS = SETTINGS.lateness // 1000
@@ -193,7 +194,7 @@ def replayed(logs, pick):
         else:
             timeline.give(Chunk(marks=[log.pop(0)]))
         if pick.random() < 0.1:
-            timeline.step = Ordering(SETTINGS, timeline.step.save())
+            timeline.step = Ordering(SETTINGS, pack(timeline.step.save()))
     return timeline.finish()
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 import topictrace_core.summaries
 from topictrace_core.batch import NO_POSTS
 from topictrace_core.output import Output
+from topictrace_core.packing import pack
 from topictrace_core.summaries import SummaryJob
 from topictrace_dataflow import FlowSettings
 from topictrace_dataflow.gathering import Outgoing
@@ -64,7 +65,7 @@ def test_pending_jobs_are_in_the_snapshot(gate):
     step = Summarizing(FlowSettings(), None)
     step.process(due(1, 2))
 
-    resumed = Summarizing(FlowSettings(), step.save())
+    resumed = Summarizing(FlowSettings(), pack(step.save()))
 
     gate.set()
     assert made(resumed.on_eof()[0]) == [1, 0.5]

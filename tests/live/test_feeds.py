@@ -85,6 +85,27 @@ def test_an_opml_files_bad_feeds_hold_up_no_other(site, tmp_path, monkeypatch):
         assert line in said
 
 
+@pytest.mark.parametrize("is_public", [False, True])
+def test_only_a_private_feed_may_redirect_to_a_private_address(site, monkeypatch, is_public):
+    """The one server is both ends: the feed by its number, and the target by its name."""
+    is_private = fetching.is_private
+
+    async def pretend(host):
+        return not (is_public and host == "127.0.0.1") and await is_private(host)
+
+    monkeypatch.setattr(fetching, "is_private", pretend)
+    target = f"http://localhost:{site.server_port}/inner"
+    site.pages["/rss"] = lambda *_: (302, {"Location": target}, b"")
+    site.pages["/inner"] = lambda *_: (200, {}, rss(("a", now())))
+    with watching(*feeds(f"{site.url}/rss")) as watch:
+        if is_public:
+            with pytest.raises(TopictraceError, match="redirects to a private address"):
+                watch.has(1)
+        else:
+            watch.has(1)
+    assert any(path == "/inner" for path, *_ in site.requests) != is_public
+
+
 def test_closing_ends_a_source_whose_library_hides_the_cancellation():
     class Stubborn(Source):
         name, connections = "stubborn", 0

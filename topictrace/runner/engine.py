@@ -1,7 +1,9 @@
 """Starts Bytewax on a flow, and turns the ways in which it fails into plain errors."""
 
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import threading
 from collections.abc import Iterator, Sequence
@@ -21,6 +23,7 @@ from topictrace_dataflow import FlowSettings
 from topictrace_dataflow.control import Control
 
 _NO_SNAPSHOTS = timedelta(days=3650)
+_M_MMAP_THRESHOLD = -3
 _STOPPING = "Finishing what has been read. A second Ctrl-C or SIGTERM quits at once."
 
 log = logging.getLogger(__name__)
@@ -145,6 +148,13 @@ def fail_with_any_thread(control: Control) -> Iterator[None]:
         yield
     finally:
         threading.excepthook = before
+
+
+def return_freed_memory() -> None:
+    """After freeing one large block, glibc keeps all of that size for reuse, unless it is given
+    a limit. A busy stream's snapshots would leave it with over 100 MB of them."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from topictrace.runner.engine import (
     execute,
     fail_with_any_thread,
     flow_settings,
+    return_freed_memory,
     stop_on_signal,
 )
 from topictrace.runner.feeds import STREAM_WINDOW, Opened, open_feed
@@ -54,6 +55,8 @@ def run(
     """
     record = Run(version("topictrace"), FORMAT, settings.describe(), Counts())
     addresses = addresses_of(settings)
+    if settings.is_stream:
+        return_freed_memory()
     if settings.peers:
         await_name(settings.peers[settings.process_id or 0])
     if settings.process_id:

@@ -9,7 +9,6 @@ from topictrace_core.batch import Batch
 from topictrace_core.history import History
 from topictrace_core.jit import Array, kernel
 from topictrace_core.key_index import KeyIndex
-from topictrace_core.packing import raw
 from topictrace_core.posts import Post
 from topictrace_core.sparse import NONE, offsets_of
 from topictrace_core.stories import tables as t
@@ -23,7 +22,7 @@ _DTYPES: tuple[Any, ...] = t.FEED, t.TERM, t.POST, t.USE, t.STORY, t.ENTRY, np.i
 
 
 class SavedMemory(Struct):
-    tables: list[memoryview]
+    tables: list[Array]  # as bytes
     terms: Array  # keys
     wordings: Array
     posts: list[Post]
@@ -41,7 +40,7 @@ class Memory:
         feed, *arrays = np.zeros(1, t.FEED), *(np.zeros(0, dtype) for dtype in _DTYPES[1:])
         if saved:
             pairs = zip(saved.tables, _DTYPES, strict=True)
-            feed, *arrays = (np.frombuffer(bytearray(data), dtype) for data, dtype in pairs)
+            feed, *arrays = (data.copy().view(dtype) for data, dtype in pairs)
             self.vocabulary.add(saved.terms)
             self._wordings.add(saved.wordings)
             self.posts = saved.posts
@@ -51,7 +50,7 @@ class Memory:
 
     def save(self) -> SavedMemory:
         arrays = *self._in_use(), self.tables.originals[: len(self._wordings)]
-        tables = [memoryview(self.feed.tobytes()), *map(raw, arrays)]
+        tables = [np.frombuffer(each, np.uint8) for each in (self.feed.tobytes(), *arrays)]
         return SavedMemory(tables, self.vocabulary.keys, self._wordings.keys, self.posts)
 
     def restore(self, posts: list[Post]) -> None:

@@ -50,7 +50,7 @@ class StoryTracker:
     ) -> None:
         self._state = state = saved or Stories()
         parameters, chosen = parameters_for(window, method, alerter.rules)
-        self.part_size = parameters.pool_size // 2  # posts, at which a window's part is settled
+        self.part_size = parameters.pool_size // 3  # posts, at which a window's part is settled
         self._memory, state.memory = Memory(parameters, chosen, state.memory), None
         self._memory.restore(batch.posts)
         self._lineage = state.lineage

@@ -6,6 +6,7 @@ import zlib
 from contextlib import aclosing, suppress
 from datetime import datetime
 from importlib.metadata import version
+from ipaddress import ip_address
 
 import httpx
 
@@ -32,12 +33,28 @@ async def get(web: httpx.AsyncClient, url: httpx.URL | str, headers: dict[str, s
         for _ in range(_MOST_REDIRECTS + 1):
             async with aclosing(await web.send(request, stream=True)) as response:
                 if response.next_request:  # which has no Authorization for another host
+                    await _check_redirect(request.url, response.next_request.url)
                     request = response.next_request
                     continue
                 if response.status_code not in (200, 304):
                     raise failure(response.status_code, response.headers)
                 return Answer(response.status_code, response.headers, await _body(response))
     raise Refused(f"it redirects more than {_MOST_REDIRECTS} times")
+
+
+async def _check_redirect(source: httpx.URL, target: httpx.URL) -> None:
+    """A stranger's server must not be able to make us call into our own network."""
+    if source.host == target.host:
+        return
+    if await is_private(target.host) and not await is_private(source.host):
+        raise Refused("it redirects to a private address")
+
+
+async def is_private(host: str) -> bool:
+    with suppress(OSError):  # a name that only a proxy knows
+        found = await asyncio.get_running_loop().getaddrinfo(host, None)
+        return not all(ip_address(each[4][0]).is_global for each in found)
+    return False
 
 
 async def _body(response: httpx.Response) -> bytes:
