@@ -223,3 +223,9 @@ def test_any_value_in_any_field_is_accounted_for_and_read_alike_on_every_path(sh
     assert alone.counts().read >= 1
     assert alone.posts == slowly.posts
     assert "bad field" not in alone.reasons()
+
+
+def test_a_stray_nul_or_comment_does_not_hide_the_format(read, plain):
+    assert read("text,date\nfog\0,2024-01-01\n").counts.accepted == 1
+    found = read("// exported today\n" + json.dumps(plain, indent=1))
+    assert (found.counts.accepted, causes(found)) == (60, [(1, "invalid JSON")])

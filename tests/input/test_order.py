@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.payloads import json_lines, table
-from topictrace_connectors.files import LinePipe, read_posts, sorting
-from topictrace_connectors.files.window import WindowAdvisor
+from topictrace_connectors.files import LinePipe, backlog, read_posts, sorting
+from topictrace_connectors.files.window import suggested_window
 from topictrace_connectors.formats import InputOptions
 
 MINUTE, HOUR, DAY = 60_000, 3_600_000, 86_400_000
@@ -74,16 +74,16 @@ def test_the_copy_with_an_author_is_the_one_kept(read, plain):
 
 
 def test_chunks_resume_anywhere_and_add_up_to_the_totals(anywhere, plain):
-    with read_posts([plain, [{}, {}, {"limit": {}}], plain[:9]], InputOptions()) as backlog:
-        chunks = list(backlog.chunks(size=7))
+    with read_posts([plain, [{}, {}, {"limit": {}}], plain[:9]], InputOptions()) as found:
+        chunks = list(found.chunks(size=7))
         for done, chunk in enumerate(chunks, 1):
-            assert list(backlog.chunks(chunk.position, 7)) == chunks[done:]
+            assert list(found.chunks(chunk.position, 7)) == chunks[done:]
     totals = [
         sum(getattr(chunk.counts, name) for chunk in chunks)
         for name in ("read", "accepted", "skipped", "rejected")
     ]
     assert totals == [72, 69, 1, 2]
-    assert chunks[-1].position == backlog.size == 62
+    assert chunks[-1].position == found.size == 62
 
 
 def test_standard_input_is_sorted_like_a_file(read, plain, monkeypatch):
@@ -112,10 +112,7 @@ def test_a_live_pipe_gives_lines_before_it_ends():
 
 
 def suggested(times):
-    advisor = WindowAdvisor()
-    for start in range(0, len(times), 7001):
-        advisor.add(times[start : start + 7001])
-    return advisor.window()
+    return suggested_window(times[:: 1 + len(times) // 200_000], len(times))
 
 
 def evenly(posts, span, start=19_000 * DAY):
@@ -143,3 +140,11 @@ def test_stray_times_and_long_gaps_do_not_move_the_window():
     day = evenly(50_000, DAY)
     assert suggested([0, *day, 47_000 * DAY]) == suggested(day)
     assert suggested(day[:25_000] + [time + 400 * DAY for time in day[25_000:]]) == suggested(day)
+
+
+def test_a_sample_of_a_long_file_gives_the_same_window(read, monkeypatch):
+    posts = [{"id": n, "ts": time, "text": "fog"} for n, time in enumerate(evenly(20_000, DAY))]
+    whole = read(posts).window
+    monkeypatch.setattr(sorting, "RUN_POSTS", 1)
+    monkeypatch.setattr(backlog, "_SAMPLE", 3000)
+    assert read(posts).window == whole == HOUR

@@ -74,6 +74,7 @@ def test_forms_that_need_no_flag(parse, time):
         ("3/5/24 2:07 PM", {"time_format": "month-first"}),
         ("14h07 05.03.2024", {"time_format": "%Hh%M %d.%m.%Y"}),
         ("45356.5881944444", {"time_format": "excel"}),
+        ("45356 14:07", {"time_format": "excel"}),  # as a day's column and a clock's make
     ],
 )
 def test_forms_that_a_flag_explains(parse, time, options):

@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import chain, islice
-from typing import Self
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from topictrace_connectors.files.spool import Spool, packed_spool
-from topictrace_connectors.files.window import WindowAdvisor
+from topictrace_connectors.files.window import suggested_window
 from topictrace_core.posts import Post, PostKind
 from topictrace_core.records import Counts, Rejected
+
+_SAMPLE = 200_000
 
 
 class Chunk(Struct):
@@ -39,14 +41,18 @@ def _led_by_a_post(blocks: Iterable[list[Post]]) -> Iterator[list[Post]]:
     yield from blocks
 
 
-class Backlog:
+class Backlog(AbstractContextManager["Backlog"]):
     """The rejected records and then the posts, which can be read from any position."""
 
-    def __init__(self, blocks: Iterable[list[Post]], rejected: Spool[Rejected], on_disk: bool):
-        self._rejected, self._posts = rejected, packed_spool(Post, 0 if on_disk else 2**62)
-        self._advisor, notice = WindowAdvisor(), PostKind.DELETION
+    def __init__(self, blocks: Iterable[list[Post]], rejected: Spool[Rejected], spilled: int):
+        """`spilled` is about how many posts there are, if they are too many for the memory."""
+        self._rejected, self._posts = rejected, packed_spool(Post, 0 if spilled else 2**62)
+        self._sample, self._distinct = list[int](), 0  # of the times, and how many there are
+        stride, notice = 1 + spilled // _SAMPLE, PostKind.DELETION
         for posts in _led_by_a_post(blocks):
-            self._advisor.add([post.time for post in posts if post.kind is not notice])
+            times = [post.time for post in posts if post.kind is not notice]
+            self._sample += times[-self._distinct % stride :: stride]
+            self._distinct += len(times)
             self._posts.append(posts)
         self.size = rejected.size + self._posts.size
 
@@ -58,7 +64,7 @@ class Backlog:
     @cached_property
     def window(self) -> int:
         """The suggested window, in milliseconds."""
-        return self._advisor.window()
+        return suggested_window(self._sample, self._distinct)
 
     def chunks(self, position: int = 0, size: int = 4096) -> Iterator[Chunk]:
         rejected = chain.from_iterable(self._rejected.blocks(position))
@@ -70,7 +76,7 @@ class Backlog:
             counts, kinds = chunk.counts, [post.kind for post in chunk.posts]
             counts.accepted = len(kinds) - kinds.count(PostKind.DELETION)
             if not position:  # likes and repeats are in no chunk, so they count with the first
-                counts.accepted += self.counts.accepted - self._advisor.posts
+                counts.accepted += self.counts.accepted - self._distinct
                 counts.skipped, counts.rejected = self.counts.skipped, self.counts.rejected
                 chunk.reasons = dict(self.reasons)
             counts.read = counts.accepted + counts.skipped + counts.rejected
@@ -80,9 +86,6 @@ class Backlog:
     def close(self) -> None:
         self._rejected.close()
         self._posts.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -57,7 +57,7 @@ def find_header(rows: Iterable[Header], options: InputOptions) -> Header:
         header = _widest([row for _, _, row in fitness])
         numbers = list(map(str, range(len(header.names) + 1)))
         if not all(map(str.__eq__, filter(None, header.names), numbers)):
-            return replace(header, names=numbers[1:], lines=0, is_spaced=False)
+            return replace(header, names=numbers[1:], lines=0)
     return header
 
 

@@ -108,7 +108,7 @@ class Intake:
         blocks = self.sorter.distinct()
         if self._all.edited:
             blocks = (list(filter(self._is_new, posts)) for posts in blocks)
-        backlog = Backlog(blocks, self.rejected, self.sorter.has_spilled)
+        backlog = Backlog(blocks, self.rejected, self.sorter.runs.size and self._accepted)
         backlog.account(self._accepted, self._all.skipped, self._causes)
         return backlog
 

@@ -14,7 +14,7 @@ from topictrace_connectors.formats.decoding import check_nesting, next_value, wh
 from topictrace_connectors.formats.limits import MAX_DOCUMENT, MAX_RAW
 
 _EVENTS = re.compile(r"\s*+(?::.*+\s++)*+(?:event|data): ?\S")
-_JSON = re.compile(r'[\s\x1e]*+(?:[\w.$]++ ?=\s*+(?=\[))?(?:\{|\[\s*+[\[{"\]])')
+_JSON = re.compile(r'(?:[\s\x1e]|(?://|#|```).*+)*+(?:[\w.$]++ ?=\s*+(?=\[))?(?:\{|\[\s*+[\[{"\]])')
 _OBJECT_LINE = re.compile(r'^\{ ?"[^"\n]+" ?:', re.MULTILINE)
 _SAMPLE = 50  # lines
 _BETWEEN = " \t\r\n,;[]\x1e\ufeff"

@@ -56,7 +56,7 @@ class Text:
             self.head, self.blocks = _with_line_feeds(self.head), map(_with_line_feeds, self.blocks)
         if self.head.startswith("ustar", 257):
             raise TopictraceError(f"{name} is a tar archive; unpack it, and name its files.")
-        if "\0" in self.head[:64]:
+        if self.head.count("\0", 0, 64) > 2:
             order = "be" if self.head[0] == "\0" else "le"
             raise TopictraceError(
                 f"{name} is not {encoding} text; export it as CSV or JSON, "

@@ -17,14 +17,9 @@ _BLOCK = 512  # posts of each run that are in memory while runs are merged
 
 class Sorter:
     def __init__(self) -> None:
-        self._posts: list[Post] = []
-        self._characters = 0
-        self._runs = packed_spool(Post)
+        self._posts, self._characters = list[Post](), 0
+        self.runs = packed_spool(Post)
         self._ends = [0]
-
-    @property
-    def has_spilled(self) -> bool:
-        return self._runs.size > 0
 
     def add(self, posts: list[Post]) -> None:
         if len(self._posts) >= RUN_POSTS or self._characters >= RUN_CHARACTERS:
@@ -35,18 +30,18 @@ class Sorter:
     def _spill(self) -> None:
         _sort(self._posts)
         for start in range(0, len(self._posts), _BLOCK):
-            self._runs.append(self._posts[start : start + _BLOCK])
-        self._ends.append(self._runs.size)
+            self.runs.append(self._posts[start : start + _BLOCK])
+        self._ends.append(self.runs.size)
         self._posts, self._characters = [], 0
 
     def distinct(self) -> Iterator[list[Post]]:
         """All that was added, in order and without repeats."""
-        if not self.has_spilled:
+        if not self.runs.size:
             _sort(self._posts)
             yield without_repeats(self._posts)
             return
         self._spill()
-        runs = (chain.from_iterable(self._runs.blocks(*ends)) for ends in pairwise(self._ends))
+        runs = (chain.from_iterable(self.runs.blocks(*ends)) for ends in pairwise(self._ends))
         merged, held = heapq.merge(*runs), list[Post]()
         while posts := list(islice(merged, 8 * _BLOCK)):
             held += posts
@@ -57,7 +52,7 @@ class Sorter:
         yield without_repeats(held)
 
     def close(self) -> None:
-        self._runs.close()
+        self.runs.close()
         self._posts = []
 
 

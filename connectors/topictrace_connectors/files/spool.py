@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from typing import IO, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -19,9 +19,8 @@ class Spool(Generic[T]):
     ) -> None:
         self._dump, self._load, self._in_memory = dump, load, in_memory
         self._blocks: list[tuple[int, list[T] | tuple[int, int]]] = []
-        self._file: IO[bytes] | None = None
-        self._end = 0
-        self.size = 0
+        self._file: Any = None  # until it is needed
+        self._end = self.size = 0
 
     def append(self, items: list[T]) -> None:
         if items:
@@ -50,14 +49,11 @@ class Spool(Generic[T]):
             if stop is not None and first >= stop:
                 return
             if first + count > start:
-                items = block if isinstance(block, list) else self._read(*block)
-                yield items[start - first :] if start > first else items
+                if isinstance(block, tuple):
+                    self._file.seek(block[0])
+                    block = self._load(self._file.read(block[1]))
+                yield block[start - first :] if start > first else block
             first += count
-
-    def _read(self, offset: int, length: int) -> list[T]:
-        assert self._file
-        self._file.seek(offset)
-        return self._load(self._file.read(length))
 
     def close(self) -> None:
         if self._file:

@@ -9,40 +9,33 @@ _USUAL = (
     *(hours * _HOUR for hours in (1, 2, 3, 6, 12)),
     *(days * _DAY for days in (1, 2, 3, 7, 14, 30)),
 )
-_SAMPLE = 200_000
 _CROWDED = 50_000  # posts a window
 
 
-class WindowAdvisor:
-    """Goes by the window of the median post, which neither gaps nor stray times can move."""
+def suggested_window(sample: list[int], posts: int) -> int:
+    """The shortest round window with enough posts: more posts earn fuller and more windows.
 
-    def __init__(self) -> None:
-        self._times: list[int] = []  # of every `_stride`-th post
-        self._stride = 1
-        self.posts = 0
+    It goes by the window of the median post, which neither gaps nor stray times can move.
+    """
+    import numpy as np
 
-    def add(self, times: list[int]) -> None:
-        """Note the times of the next posts, in order."""
-        self._times += times[-self.posts % self._stride :: self._stride]
-        self.posts += len(times)
-        while len(self._times) > _SAMPLE:
-            self._times = self._times[::2]
-            self._stride *= 2
+    times = np.array(sample)
+
+    def typical(window: int) -> float:
+        sizes = np.diff(np.flatnonzero(np.diff(times // window, prepend=-1, append=-1)))
+        return float(np.median(np.repeat(sizes, sizes))) * posts / len(sample)
+
+    enough = min(max(30, min(3 * sqrt(posts), posts / 12, 1000)), posts / 2)
+    gaps = np.diff(times)
+    # Times that are whole days would leave empty windows, each of which ends every topic.
+    grain = np.median(gaps[gaps > 0]) if gaps.any() else _MINUTE
+    is_brief = typical(_MINUTE) > min(posts / 6, _CROWDED) and posts >= 200
+    windows = [window for window in (_SHORT if is_brief else ()) + _USUAL if window >= grain]
+    return next((window for window in windows if typical(window) >= enough), _USUAL[-1])
+
+
+class WindowAdvisor(list[int]):
+    add = list.extend
 
     def window(self) -> int:
-        """The shortest round window with enough posts: more posts earn fuller and more windows."""
-        import numpy as np
-
-        times, posts = np.array(self._times), self.posts
-
-        def typical(window: int) -> float:
-            sizes = np.diff(np.flatnonzero(np.diff(times // window, prepend=-1, append=-1)))
-            return float(np.median(np.repeat(sizes, sizes))) * self._stride
-
-        enough = min(max(30, min(3 * sqrt(posts), posts / 12, 1000)), posts / 2)
-        gaps = np.diff(times)
-        # Times that are whole days would leave empty windows, each of which ends every topic.
-        grain = np.median(gaps[gaps > 0]) if gaps.any() else _MINUTE
-        is_brief = typical(_MINUTE) > min(posts / 6, _CROWDED) and posts >= 200
-        windows = [window for window in (_SHORT if is_brief else ()) + _USUAL if window >= grain]
-        return next((window for window in windows if typical(window) >= enough), _USUAL[-1])
+        return suggested_window(self, len(self))

@@ -26,6 +26,7 @@ _ORNAMENT = re.compile(r"(?<=\s)[·-](?=\s)|\(.*\)$|(?:UTC|GMT)(?=[+-])|(?<=[+-]
 _ORDERS = ("day-first", "month-first")
 _LONGEST = 100  # characters
 _MILLISECOND = timedelta(milliseconds=1)
+_SERIAL_AND_CLOCK = re.compile(r"\d{5} \d\d?:\d\d")
 _MAY_START_WITH_YEAR = re.compile(r"\d\d-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?|\d[.,]\d{9,}[Ee]\+\d\d", re.ASCII)
 # Abbreviations with one usual meaning. America's are those of RFC 5322, but for Central time,
@@ -115,6 +116,8 @@ class TimeReader:
         if len(text) > 15 and text[10] in "T ":
             with suppress(ValueError):
                 return datetime.fromisoformat(text)
+        if self._format == "excel" and _SERIAL_AND_CLOCK.match(text):
+            return self._of_number(text[:5]) + _split_clock(text)[1]
         return self._of_number(text) if _NUMBER.fullmatch(text) else self._of_words(text)
 
     def _of_words(self, text: str) -> datetime:
@@ -176,7 +179,7 @@ class TimeReader:
     def _advice(self, value: Any) -> str:
         if self._format:
             return f"it does not fit the time format {self._format!r}"
-        if _NUMBER.fullmatch(str(value)):
+        if _NUMBER.fullmatch(str(value)) or _SERIAL_AND_CLOCK.match(str(value)):
             return "pass --time-format excel for a spreadsheet's days, or epoch for seconds"
         return "if it is a time, describe its form with --time-format"
 

@@ -74,12 +74,9 @@ def _time(notice: Record) -> Any:
 def _last_versions(page: list[Any]) -> list[Any]:
     """An edit without its first version is marked as twarc marks the results of a search."""
     ids = {str(dig(tweet, "id")) for tweet in page}
-
-    def stands_alone(tweet: Any) -> bool:
-        versions = dig(tweet, "edit_history_tweet_ids")
-        return isinstance(versions, list) and len(versions) > 1 and str(versions[0]) not in ids
-
-    return [tweet | {"__twarc": None} if stands_alone(tweet) else tweet for tweet in page]
+    versions = (dig(tweet, "edit_history_tweet_ids") for tweet in page)
+    alone = (type(each) is list and each[1:] and str(each[0]) not in ids for each in versions)
+    return [t | {"__twarc": None} if lone else t for t, lone in zip(page, alone, strict=True)]
 
 
 def _objects(values: Any) -> list[Record]:
