@@ -1,5 +1,6 @@
 """Messages become posts, and posts get their terms. This step keeps nothing and runs anywhere."""
 
+import logging
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -13,6 +14,8 @@ from topictrace_core.terms import load_tagger
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import timing
 
+log = logging.getLogger(__name__)
+
 
 class Tagging:
     def __init__(self, settings: FlowSettings) -> None:
@@ -20,12 +23,16 @@ class Tagging:
         self.parser = PostParser(settings.input)
         self._tagger = load_tagger(settings.tagger, settings.method.stop_words)
         self._group_by = settings.input.group_by
+        self._has_logged_fields = False
 
     def __call__(self, chunk: Chunk) -> Chunk:
         if messages := chunk.messages:
             with timing("parse", chunk.output):
                 times, groups = messages.times.tolist(), self._groups(messages)
                 parsed = self.parser.parse(messages.values, times, groups)
+                if parsed.taken and not self._has_logged_fields:
+                    self._has_logged_fields = True
+                    log.info("%s", parsed.fields_taken())
                 parsed.rejected = [
                     replace(each, reason=messages.unreadable.get(each.index, each.reason))
                     for each in parsed.rejected

@@ -4,6 +4,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
@@ -46,6 +47,18 @@ def test_a_result_shows_its_report(result, browser):  # noqa: F811
             re.compile("ferry", re.I), use_inner_text=True, timeout=60_000
         )
         assert not errors
+
+
+@pytest.mark.parametrize("window", ["1w", "1mo"])
+def test_a_figure_tells_time_by_the_run_s_calendar(window):
+    options = {"text_field": "review", "timezone": "Asia/Tokyo", "summaries": False}
+    axes = topictrace.trace(demo_reviews(), window, **options).plot().axes[0]
+    ticks = {label.get_text().split("\n")[1]: label for label in axes.get_xticklabels()}
+    assert ticks["1 Apr"].get_position()[0] == 0
+    if window == "1mo":
+        assert [ticks[day].get_position()[0] for day in ("1 May", "1 Jun")] == [1, 2]
+    else:
+        assert {pd.Timestamp(f"{day} 2024").day_name() for day in ticks} == {"Monday"}
 
 
 def test_a_figure_and_a_table_show_themselves(result):

@@ -91,11 +91,13 @@ def test_it_is_still_the_summary_s_record(of_texts):
 def test_the_command_writes_each_post_s_theme(reviews, of_texts, shell, tmp_path):
     reviews[["stars", "text"]].to_csv(tmp_path / "undated.csv", index=False)
     reviews.to_csv(tmp_path / "dated.csv", index=False)
+    (tmp_path / "lines.txt").write_text("\n".join(reviews["text"]))
+    assert themes(topictrace.summarize(tmp_path / "lines.txt", 5)) == themes(of_texts)
     assert "over time" not in shell("topictrace summarize undated.csv --topics 5 -o a")
     found = pd.read_csv(tmp_path / "a" / "post_themes.csv", dtype={"theme": "Int64"})
     assert found["theme"].equals(of_texts.assignments["theme"])
 
-    shell("topictrace summarize dated.csv --topics 5 --set window=1mo --stop-words Fees -o b")
+    shell("topictrace summarize dated.csv --topics 5 --window 1mo --stop-words Fees -o b")
     sizes = pd.read_csv(tmp_path / "b" / "theme_sizes.csv")
     assert [*sizes["window_start"].unique()] == [f"2024-0{n}-01T00:00:00Z" for n in (4, 5, 6)]
     summary = json.loads((tmp_path / "b" / "summaries.jsonl").read_text())

@@ -139,10 +139,10 @@ def test_a_formula_stays_text(tmp_path, text):
         assert row["terms"] == f"'{text}, b"
 
 
-def test_entities_are_read_before_formulas_are_looked_for(tmp_path):
+def test_other_text_is_kept_as_it_is(tmp_path):
     topics = [topic(0, "a", 9, text='&#61;1 &amp; "é",\n2'), topic(0, "b", 9, text="a = b")]
     found = rows(export_csv(save(tmp_path, [output(0, topics)]), tmp_path)[0])
-    assert [row["example_text"] for row in found] == ['\'=1 & "é",\n2', "a = b"]
+    assert [row["example_text"] for row in found] == ['&#61;1 &amp; "é",\n2', "a = b"]
 
 
 def test_a_table_holds_nothing_that_acts_on_a_terminal(tmp_path):

@@ -165,9 +165,10 @@ def _test_alert(arguments: Namespace) -> None:
     from topictrace_connectors.notify.receivers import Undelivered, receivers_of
     from topictrace_connectors.notify.trial import trial_alert
 
-    if not (receivers := receivers_of(settings_of(arguments).notify)):
+    settings = settings_of(arguments)
+    if not (receivers := receivers_of(settings.notify)):
         raise TopictraceError("Name a receiver: --webhook, --slack, --alertmanager or --config.")
-    alert, failed = trial_alert(), 0
+    alert, failed = trial_alert(settings.page_url), 0
     for receiver in receivers:
         try:
             receiver.send(alert)

@@ -2,7 +2,6 @@
 
 import unicodedata
 from bisect import bisect
-from datetime import UTC, datetime
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
@@ -15,16 +14,16 @@ from matplotlib.lines import Line2D
 from topictrace.report.legend import STRENGTHS, TYPES
 from topictrace.report.picture import Picture
 from topictrace.report.text import clipped
+from topictrace.report.ticks import round_times, spoken_length, time_labels
 from topictrace.report.view import Transition, View
 from topictrace.report.volume import Span, milliseconds
+from topictrace_connectors.formats.options import zone_named
 from topictrace_connectors.options import format_duration
 
 WIDTH = 12  # inches
 LANE = 0.36
 NAME_WIDTH = 64  # letters, of which an ideograph takes two
-TICKS = 9
-TICK_MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080, 40320)
-DAY = 86_400  # seconds
+TICKS = 10
 QUIET = "#5c6470"
 MARKS = {"emerge": ">", "disappear": "x"}
 ALERT: dict[str, Any] = {
@@ -61,6 +60,7 @@ def draw_chart(view: View, names: list[Name], crisp: bool) -> Figure:
 class _Chart:
     def __init__(self, figure: Figure, view: View, names: list[Name], crisp: bool) -> None:
         self.figure, self.view = figure, view
+        self.zone = zone_named(view.run.settings.get("input", {}).get("timezone", "UTC"))
         self.knots = np.array(view.axis, float).T
         shown = sorted(range(len(names)), key=lambda at: view.stories[at].lane)
         self.lanes = {story: lane for lane, story in enumerate(shown)}
@@ -88,7 +88,9 @@ class _Chart:
                 x, half = _eased(self._place(windows), self._half_width(posts))
                 axes.fill_between(x, lane - half, lane + half, **BAND)
             alerts = [a for a in self.view.alerts if story.id in a.topics]
-            starts = np.array([milliseconds(a.window_start) / self.view.window for a in alerts])
+            starts = np.array(
+                [self.view.clock.number(milliseconds(a.window_start)) for a in alerts]
+            )
             axes.plot(self._place(starts + 0.5), [lane - 0.3] * len(alerts), zorder=4, **ALERT)
         for windows, posts in _outlines(self.view.totals):
             x, height = _eased(self._place(windows), 1.3 * posts / self._busiest())
@@ -180,25 +182,25 @@ class _Chart:
         ]
 
     def _draw_time(self) -> None:
-        axes, window, length = self.axes, self.view.window, self.knots[1, -1]
-        least = max(1, length / TICKS) * window / 60_000
-        step = next((m for m in TICK_MINUTES if m >= least), int(least)) * 60_000 / window
+        axes, clock, length = self.axes, self.view.clock, self.knots[1, -1]
+        least = max(1, length / TICKS) * self.view.window
         ticks: list[float] = []
         # Where ticks would touch, the longer stretch keeps its own.
         stretches = sorted(pairwise(self.view.axis), key=lambda ends: ends[0][1] - ends[1][1])
         for (start, left), (end, right) in stretches:
+            times = clock.time(start), clock.time(end)
             if right - left < end - start - 1e-6:
                 axes.axvspan(left, right, color="#f3f1eb", lw=0, zorder=0)
-                lull, middle = _length((end - start) * window / 1000), len(self.lanes) / 2 - 1
+                lull, middle = spoken_length(times[1] - times[0]), len(self.lanes) / 2 - 1
                 axes.text((left + right) / 2, middle, lull, rotation=90, **NOTE)
                 continue
+            rounded = [*map(clock.number, round_times(*times, least, self.zone))]
             # After a lull, the first busy window says when the next event was.
-            rounded = np.arange(np.ceil(start / step), end // step + 1) * step
-            for tick in [start + 1, *rounded[:-1]] if left else rounded:
-                if all(abs(self._place(ticks) - self._place(tick)) > length / TICKS / 1.7):
+            for tick in [start + 1, *rounded] if left else [*rounded, start]:
+                if all(abs(self._place(ticks) - self._place(tick)) > length / TICKS / 1.2):
                     ticks.append(tick)
         ticks.sort()
-        labels = _tick_labels([tick * window / 1000 for tick in ticks])
+        labels = time_labels([*map(clock.time, ticks)], self.zone)
         axes.set_xticks(self._place(ticks), labels, color=QUIET, fontsize=8)
         axes.xaxis.tick_top()
         axes.grid(axis="x", color="#ecebe6", lw=0.5)
@@ -215,7 +217,7 @@ class _Chart:
         model = "Crisp transitions" if crisp else "Fuzzy transitions, heavier where stronger"
         title = (
             f"{len(self.lanes)} of {self.view.seen['stories']:,} stories. {model}. "
-            "A lane's thickness follows the square root of its posts. Times are in UTC."
+            f"A lane's thickness follows the square root of its posts. Times are in {self.zone}."
         )
         self.figure.legend(
             handles=handles, title=title, loc="outside lower center", ncols=9, frameon=False
@@ -243,27 +245,6 @@ def _eased(x: Any, y: Any) -> tuple[Any, Any]:
     return np.interp(before + _STEPS, index, x).ravel(), np.interp(
         before + _EASED, index, y
     ).ravel()
-
-
-def _tick_labels(ticks: list[float]) -> list[str]:
-    """Times of day, or days where the ticks span a week. The day, or year, is said once."""
-    labels, before = [], ""
-    for tick in ticks:
-        time = datetime.fromtimestamp(round(tick), UTC)
-        day = f"{time.day} {time:%b}"
-        if ticks[-1] - ticks[0] > 7 * DAY:
-            text, context = day, f"{time:%Y}"
-        else:
-            text, context = f"{time:%H:%M}", f"{day} {time:%Y}"
-        labels.append(f"{context if context != before else ''}\n{text}")
-        before = context
-    return labels
-
-
-def _length(seconds: float) -> str:
-    units = (("days", DAY), ("hours", 3600), ("minutes", 60))
-    unit, size = next((each for each in units if seconds >= 2 * each[1]), ("seconds", 1))
-    return f"{seconds / size:.0f} {unit}"
 
 
 def _round_counts(most: int) -> list[int]:

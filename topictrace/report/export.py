@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from topictrace.report.text import readable
 from topictrace.tables.sheets import holds_other_data, write_sheet
 from topictrace.tables.stories import StoryRow, headline_of, story_rows
 from topictrace_connectors.folder import read_records, read_run
@@ -78,5 +77,5 @@ def _write_table(path: Path, kind: type[Struct], rows: Iterable[Struct]) -> Iter
 def _values(record: Topic | Alert, fields: list[str], deleted: set[str]) -> list[object]:
     post = [""] * len(_POST)
     for example in surviving(record.examples, deleted)[:1]:
-        post = [readable(example.text), example.author, example.created_at, example.url, example.id]
+        post = [example.text, example.author, example.created_at, example.url, example.id]
     return [*(getattr(record, field) for field in fields), *post, headline_of(record, deleted)]

@@ -4,12 +4,12 @@ import logging
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from topictrace.report.volume import milliseconds
 from topictrace.tables.inputs import InputRows, Row, Status, columns_of
 from topictrace_connectors.files import read_posts
 from topictrace_connectors.formats import InputOptions
@@ -40,7 +40,10 @@ def post_rows(
 ) -> list[PostRow]:
     """`assigned` has the post of each assignment, where that is known."""
     found = _assignments_of(rows, assignments, assigned)
-    columns = columns_of(rows)
+    # A post that was read and has no assignment was left out later, as an edit is.
+    columns = columns_of(
+        [r if own or isinstance(r, str) else "skipped" for r, own in zip(rows, found, strict=True)]
+    )
     columns["id"] = [own.post if own else id for own, id in zip(found, columns["id"], strict=True)]
     columns["topic"] = [own.topic if own else None for own in found]
     columns["label"] = [labels.get(topic or "") for topic in columns["topic"]]
@@ -85,8 +88,8 @@ def _assignments_of(
         return found
 
     # Posts that share an id are told apart by their content, or failing that by their windows.
-    starts = sorted({each.window_start for each in assignments}, key=_milliseconds)
-    times = [*map(_milliseconds, starts)]
+    starts = sorted({each.window_start for each in assignments}, key=milliseconds)
+    times = [*map(milliseconds, starts)]
 
     def key_of(post: Post) -> Hashable:
         id = _as_read(post.id)
@@ -121,7 +124,3 @@ def _content(post: Post, id: str) -> Hashable:
 def _as_read(id: str) -> str:
     """Without the number that tells identical rows apart where the input has no ids."""
     return DERIVED + id.split("-")[1] if id.startswith(DERIVED) else id
-
-
-def _milliseconds(time: str) -> int:
-    return round(datetime.fromisoformat(time).timestamp() * 1000)
