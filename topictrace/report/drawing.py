@@ -191,8 +191,8 @@ class _Chart:
             times = clock.time(start), clock.time(end)
             if right - left < end - start - 1e-6:
                 axes.axvspan(left, right, color="#f3f1eb", lw=0, zorder=0)
-                lull, middle = spoken_length(times[1] - times[0]), len(self.lanes) / 2 - 1
-                axes.text((left + right) / 2, middle, lull, rotation=90, **NOTE)
+                lull = spoken_length(times[1] - times[0])
+                axes.text((left + right) / 2, -1.5, lull, rotation=90, **NOTE)
                 continue
             rounded = [*map(clock.number, round_times(*times, least, self.zone))]
             # After a lull, the first busy window says when the next event was.
