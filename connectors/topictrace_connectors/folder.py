@@ -30,6 +30,7 @@ KINDS: dict[str, Any] = {
 _ALWAYS_THERE = ("topics", "events", "alerts", "summaries", "rejected")
 _OWNER = ".owner"  # names the state whose run may continue these files
 
+_ENCODED_AT_ONCE = 10_000  # records: the paper's preset makes a million in a busy window
 _encoder = msgspec.json.Encoder()
 
 
@@ -113,9 +114,10 @@ class OutFolder:
 
     def write(self, output: Output) -> None:
         for kind, file in self._files.items():
-            if records := getattr(output, kind):
+            records = getattr(output, kind)
+            for first in range(0, len(records), _ENCODED_AT_ONCE):
                 with writing_to(file.path):
-                    file.append(_encoder.encode_lines(records))
+                    file.append(_encoder.encode_lines(records[first : first + _ENCODED_AT_ONCE]))
 
     def write_run(self, run: Run) -> None:
         replace_file(self.path / "run.json", msgspec.json.format(_encoder.encode(run)) + b"\n")

@@ -48,6 +48,19 @@ def test_repeats_go_and_twins_without_an_id_stay():
     assert [post.id for post in timeline.finish().released] == ["1", "2", "noid-1", "noid-1-2"]
 
 
+def test_an_edit_that_a_later_search_gives_is_no_new_post():
+    def tweet(second, id, *first):
+        link = f"https://x.com/i/web/status/{id}"
+        return msgspec.structs.replace(at(second, id), text=id, url=link, removed_with=first)
+
+    timeline = Timeline("a")
+
+    timeline.give(chunk("a", tweet(1, "10"), tweet(2, "21", "20")))
+    timeline.give(chunk("a", tweet(300, "11", "10"), tweet(301, "22", "20"), tweet(302, "30")))
+
+    assert [post.id for post in timeline.finish().released] == ["10", "21", "30"]
+
+
 def test_the_memory_for_repeats_is_bounded_wherever_batches_are_cut(monkeypatch):
     monkeypatch.setattr(repeats, "REMEMBERED", 100)
     posts = [*range(300), 100, 200, *range(300, 400)]

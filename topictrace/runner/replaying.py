@@ -74,6 +74,5 @@ def _message(post: Post, time: int, settings: RunSettings) -> bytes:
         "removed_with": post.removed_with,
     }
     fields = {name: value for name, value in optional.items() if value}
-    return msgspec.json.encode(
-        {"id": post.id, "created_at": iso_time(time), "text": post.text} | fields
-    )
+    text = post.text.replace("&", "&amp;")  # since the reader decodes entities
+    return msgspec.json.encode({"id": post.id, "created_at": iso_time(time), "text": text} | fields)
