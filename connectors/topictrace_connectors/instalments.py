@@ -1,8 +1,10 @@
 """Files as the next part of what a state folder has traced, as in a daily job."""
 
 import logging
+import re
 import zlib
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -29,6 +31,22 @@ def checksum_of(backlog: Backlog) -> int:
     return checksum
 
 
+class Instalment(NamedTuple):
+    """Some files, as a state names them."""
+
+    paths: str
+    size: int  # in records
+    checksum: int
+
+    def __str__(self) -> str:
+        return f"{self.paths} ({self.size} records, checksum {self.checksum:08x})"
+
+    @staticmethod
+    def named(name: str) -> "Instalment | None":
+        found = re.fullmatch(r"(.*) \((\d+) records, checksum (\w{8})\)", name, re.DOTALL)
+        return Instalment(found[1], int(found[2]), int(found[3], 16)) if found else None
+
+
 class _Place(Struct):
     checksum: int  # of the input that is under way, or was the last
     position: int = 0
@@ -39,18 +57,24 @@ class _Place(Struct):
 
 
 class InstalmentFeed(BacklogFeed):
-    """`first` is the checksum of the input that the state was made from."""
+    """`first` is the input that the state was made from."""
 
-    def __init__(self, backlog: Backlog, checksum: int, first: int) -> None:
+    def __init__(self, backlog: Backlog, given: Instalment, first: Instalment) -> None:
         super().__init__(backlog)
-        self._checksum, self._place = checksum, _Place(first)
+        self._given, self._first = given, first
+        self._checksum, self._place = given.checksum, _Place(first.checksum)
         self._time = StreamTime()
         self._has_begun = False
 
     def resume(self, snapshot: bytes | None) -> None:
         saved = unpack(snapshot, _Place | int) if snapshot else 0  # type: ignore[arg-type]
-        # A state of format 1 has only a position.
-        self._place = replace(self._place, position=saved) if isinstance(saved, int) else saved
+        if isinstance(saved, int):  # a state of format 1 has only a position
+            given, first = self._given, self._first
+            is_done = saved >= first.size > 0 and given.checksum != first.checksum
+            # Its release read some texts otherwise, so the same file may have another checksum.
+            is_same = not is_done and (given.paths, given.size) == (first.paths, first.size)
+            saved = _Place(given.checksum if is_same else first.checksum, saved, is_done)
+        self._place = saved
 
     def acknowledge(self, receipt: Receipt) -> None:
         self._time = receipt.time

@@ -23,8 +23,11 @@ from tests.flow.support import MINUTE, START, deletion, post, save
 from tests.method.streams import FIRE, FLOOD, Feed
 from tests.operations.support import LocalReceiver
 from topictrace.configure import settings_from
+from topictrace_connectors.event_time import StreamTime
+from topictrace_connectors.feed import Receipt
 from topictrace_connectors.files import read_posts
-from topictrace_connectors.instalments import checksum_of
+from topictrace_connectors.instalments import Instalment, InstalmentFeed, checksum_of
+from topictrace_core.packing import pack
 
 STOPPED = 8 * MINUTE + 30_000
 
@@ -90,6 +93,20 @@ def test_a_file_has_the_checksum_that_its_old_state_knows_it_by(tmp_path):
     """The value is from the state.json of that commit's `run before.jsonl --state state`."""
     with read_posts([save(tmp_path / "before", posts()[1])], settings_from({}).input) as backlog:
         assert checksum_of(backlog) == 0x6A577FB3
+
+
+@pytest.mark.parametrize(("position", "read"), [(100, "the rest"), (None, "nothing")])
+def test_an_old_state_goes_on_in_a_file_that_is_now_read_otherwise(tmp_path, position, read):
+    """As when a text's entities are now decoded. A finished state takes it for a new file."""
+    with read_posts([save(tmp_path / "before", posts()[1])], settings_from({}).input) as backlog:
+        given = Instalment("before", backlog.size, checksum_of(backlog))
+        feed = InstalmentFeed(backlog, given, given._replace(checksum=1))
+        feed.resume(pack(position or backlog.size))
+        feed.acknowledge(Receipt(time=StreamTime(START + 9 * MINUTE, START + STOPPED)))
+        (chunk,) = feed.read(drained=True)
+        ids = [each.id for each in chunk.posts if each.text]
+        everything = [each.id for each in next(backlog.chunks()).posts if each.text]
+    assert ids == (everything[100:] if read == "the rest" else [])
 
 
 if __name__ == "__main__":

@@ -120,6 +120,7 @@ MAX_AGE = Flag(
 
 CLIENT = Flag("--kafka KEY=VALUE", "kafka.client", "a kafka-python setting", repeats=True)
 LISTEN = Flag("--listen HOST:PORT", "listen", "serve the live page, /metrics, /healthz and /readyz")
+PUBLIC_URL = Flag("--public-url URL", "public_url", "the live page's address, for alerts' links")
 STREAMS = [
     Flag(
         "--state DIR",
@@ -138,7 +139,7 @@ STREAMS = [
     Flag("--schema-registry URL", "kafka.schema_registry", "where to find the schemas of Avro"),
     CLIENT,
     LISTEN,
-    Flag("--public-url URL", "public_url", "the live page's address, for the links in alerts"),
+    PUBLIC_URL,
     Flag("--allow-host NAME,...", "allow_hosts", "host names by which the live page may be opened"),
 ]
 

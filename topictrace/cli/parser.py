@@ -121,7 +121,7 @@ def build() -> tuple[_Parser, dict[str, _Parser]]:
     _replay(command("replay", "SOURCE --to kafka://HOST:PORT/TOPIC", "send posts to Kafka"))
     _transitions(command("transitions", "CLUSTERS.jsonl", "find transitions in your own clusters"))
     test = command("test-alert", "", "send a test alert to every receiver")
-    test.add_settings({"receivers": flags.RECEIVERS})
+    test.add_settings({"receivers": flags.RECEIVERS, "link": [flags.PUBLIC_URL, flags.LISTEN]})
     return top, dict(subparsers.choices)
 
 

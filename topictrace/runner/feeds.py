@@ -1,7 +1,6 @@
 """The feed that a run's sources call for."""
 
 import logging
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -12,7 +11,7 @@ from topictrace.settings import RunSettings
 from topictrace_connectors.event_time import Pacer
 from topictrace_connectors.feed import Feed
 from topictrace_connectors.files import Backlog, LinePipe, read_posts
-from topictrace_connectors.instalments import InstalmentFeed, checksum_of
+from topictrace_connectors.instalments import Instalment, InstalmentFeed, checksum_of
 from topictrace_connectors.kafka import KafkaAddress
 from topictrace_connectors.live.board import Board
 from topictrace_connectors.local_feeds import BacklogFeed, PipeFeed
@@ -70,13 +69,12 @@ def open_feed(settings: RunSettings, stack: ExitStack, board: Board) -> Opened:
 
 def _instalment(sources: Sequence[str], backlog: Backlog, state: Path) -> Opened:
     """A state that was made from files takes more of them, and keeps its name and window."""
-    checksum, made_with = checksum_of(backlog), made_with_of(state)
-    if first := re.fullmatch(r".*, checksum (\w{8})\)", str(made_with.get("source")), re.DOTALL):
-        feed = InstalmentFeed(backlog, checksum, int(first[1], 16))
-        return Opened(feed, parse_duration(made_with["window"]), first[0])
     paths = ", ".join(str(Path(source).resolve()) for source in sources)
-    source = f"{paths} ({backlog.size} records, checksum {checksum:08x})"
-    return Opened(InstalmentFeed(backlog, checksum, checksum), backlog.window, source)
+    given, made_with = Instalment(paths, backlog.size, checksum_of(backlog)), made_with_of(state)
+    if first := Instalment.named(str(made_with.get("source"))):
+        window = parse_duration(made_with["window"])
+        return Opened(InstalmentFeed(backlog, given, first), window, str(first))
+    return Opened(InstalmentFeed(backlog, given, given), backlog.window, str(given))
 
 
 def live_sources(settings: RunSettings) -> "list[Source]":

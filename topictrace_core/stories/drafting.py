@@ -1,5 +1,6 @@
 """Drafts each story's record as its posts are settled, and completes them when the window ends."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -75,12 +76,19 @@ class Drafter:
                 draft.most_posts = own + late
                 draft.examples, draft.subtopics = each.examples, subtopics
 
-        # A story too small to be news is left with its examples.
-        is_quoted = sizes >= memory.parameters.min_sources * memory.feed["scale"]
-        if self._quotes and (wanted := is_quoted[places]).any():
-            quotes = quote(memory, rows[wanted], places[wanted], sizes)
-            for number, new in zip(numbers.tolist(), quotes, strict=True):
-                self._drafts.open[number].quotes += new
+        if self._quotes:
+            self._quote(numbers.tolist(), sizes.tolist(), rows, places)
+
+    def _quote(self, numbers: list[int], sizes: list[int], rows: Array, places: Array) -> None:
+        memory = self._memory
+        least = float(memory.parameters.min_sources * memory.feed["scale"])
+        copies: dict[int, Counter[int]] = defaultdict(Counter)
+        columns = rows.tolist(), memory.rows["original"][rows].tolist(), places.tolist()
+        for row, original, place in zip(*columns, strict=True):
+            if sizes[place] >= least:  # a story too small to be news is left with its examples
+                copies[place][original] += row != original
+        for place, own in copies.items():
+            self._drafts.open[numbers[place]].quotes += quote(memory.posts, own, sizes[place])
 
     def end(self, numbers: Iterable[int], span: Span) -> None:
         """These stories will take no more posts."""
