@@ -98,7 +98,8 @@ class Reporter:
             report = self._report(kind, name, event, strength, [name], burst, places, sources)
             told, alert = self._consider(report, number, burst, span, now)
             if alert:
-                self._sources.note_alert(report.texts, now)
+                if kind != "update":  # which must not weaken a later page by the same outlets
+                    self._sources.note_alert(report.texts, now)
                 yield alert
         if told and kind != "update":
             first = memory.rows[burst.rows[-1]]
