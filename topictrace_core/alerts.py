@@ -88,6 +88,8 @@ def _phrases(written: tuple[str, ...]) -> list[set[int]]:
 
 def _alert(report: Report, span: Span, raised_at: str) -> Alert:
     named = report.described[:NAMED_BRANCHES]
+    first = named[0]
+    headline = first.candidates.headline(first.terms, first.weights, first.held, thorough=True)
     return Alert(
         id=record_id(raised_at, report.type, report.event),
         window_start=span.start,
@@ -106,6 +108,6 @@ def _alert(report: Report, span: Span, raised_at: str) -> Alert:
         group=span.group,
         raised_at=raised_at,
         near_copies=report.near_copies,
-        headline=named[0].headline.text,
-        headline_from=[*named[0].headline.removed_with],
+        headline=headline.text,
+        headline_from=[*headline.removed_with],
     )

@@ -21,7 +21,6 @@ from topictrace_core.transitions.fuzzy import (
 from topictrace_core.transitions.overlap import jaccard
 
 PARENTS = 8  # the latest that a story names
-HOLD = 0.6  # a headline stands while it has this share of the merit of the best new one
 
 
 class Story(Struct, array_like=True):
@@ -43,9 +42,8 @@ class Story(Struct, array_like=True):
             # A label holds still while its terms do, whatever their order.
             if {*fresh.label.split(", ")} != {*self.label.split(", ")}:
                 self.label = fresh.label
-            if self.headline.merit(fresh.weights) < HOLD * fresh.headline.merit(fresh.weights):
-                self.headline = fresh.headline
-        return Description(self.label, self.words, self.terms, fresh.examples, self.headline)
+            self.headline = fresh._replace(held=self.headline).headline
+        return Description(self.label, self.words, self.terms, fresh.examples, held=self.headline)
 
     def descend_from(self, parent: str) -> None:
         self.parents = [*self.parents, parent][-PARENTS:]

@@ -5,19 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from topictrace_core.batch import Batch
 from topictrace_core.jit import Array
 from topictrace_core.posts import Post, iso_time
 from topictrace_core.records import Example, Span, Subtopic, Topic, record_id
 from topictrace_core.sparse import Item, Sparse, tally
 from topictrace_core.spelling import Speller
-from topictrace_core.topics.headlines import Headline, line_of
+from topictrace_core.topics.headlines import Candidates, Headline
 from topictrace_core.topics.labels import labels
 from topictrace_core.topics.sample import Sample
 
 EXAMPLES = 3
 CANDIDATES = 16  # posts, of which one gives the headline
-CLEAR_ENOUGH = 0.85  # the clarity at which a headline's rivals need more merit to be read at all
 EXAMPLE_LENGTH = (2, 9, 16, 40), (0.3, 1, 1, 0.4)  # terms, and their merit: a sentence, not a list
 SUBTOPICS, SUBTOPIC_TERMS = 12, 6
 
@@ -27,7 +25,12 @@ class Description(NamedTuple):
     terms: list[str]  # weightiest first
     weights: dict[int, float]  # the same terms, by key
     examples: list[Example]
-    headline: Headline = Headline()
+    candidates: Candidates = Candidates()
+    held: Headline = Headline()  # the headline so far
+
+    @property
+    def headline(self) -> Headline:
+        return self.candidates.headline(self.terms, self.weights, self.held)
 
     def record(
         self,
@@ -39,6 +42,7 @@ class Description(NamedTuple):
         parents: list[str],
         earlier_posts: int = 0,
     ) -> Topic:
+        headline = self.headline
         return Topic(
             record_id(span.group, span.start, topic),
             span.start,
@@ -54,8 +58,8 @@ class Description(NamedTuple):
             self.examples,
             span.group,
             earlier_posts,
-            self.headline.text,
-            [*self.headline.removed_with],
+            headline.text,
+            [*headline.removed_with],
         )
 
 
@@ -71,7 +75,7 @@ def describe(sample: Sample, topic_of: Array, terms: Sparse, speller: Speller) -
             spelled,
             own,
             _varied([posts[text] for text, _ in best[: 2 * EXAMPLES]]),
-            _headline(sample.batch, best, spelled, own),
+            Candidates(sample.batch, best),
         )
         for label, spelled, own, best in zip(*parts, strict=True)
     ]
@@ -109,23 +113,6 @@ def _best(sample: Sample, topic_of: Array, terms: Sparse) -> list[list[tuple[int
     best = Sparse.of_labels(topic_of, merit, terms.height).transposed()
     best = best.largest(np.full(terms.height, CANDIDATES))
     return best.cut([*zip(best.columns.tolist(), best.values.tolist(), strict=True)])
-
-
-def _headline(
-    batch: Batch, best: list[tuple[int, float]], terms: list[str], weights: dict[int, float]
-) -> Headline:
-    """From the text with the highest merit × clarity. Few are read, as clarity is at most 1."""
-    headline, highest = Headline(), 0.0
-    for text, merit in best if terms else ():
-        if merit * CLEAR_ENOUGH <= highest:
-            break
-        post = batch.posts[text]
-        line, clarity = line_of(post.text, terms, weights.values())
-        if line and merit * clarity > highest:
-            keys = batch.keys[batch.offsets[text] : batch.offsets[text + 1]].tolist()
-            headline = Headline(line, (post.id, *post.removed_with), tuple(keys), clarity)
-            highest = merit * clarity
-    return headline
 
 
 def _varied(shortlist: list[Post]) -> list[Example]:

@@ -1,39 +1,53 @@
 """One readable line from a post: its main sentences, without the marks of social media."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from topictrace_core.batch import NO_POSTS, Batch
 from topictrace_core.spelling import unescaped
 
 LONGEST = 120  # characters
 READ = 1000  # of a post's characters
+HOLD = 0.6  # a headline stands while it has this share of the merit of the best new one
+CLEAR_ENOUGH = 0.8  # the clarity that is expected of a text that has not been read
+WEIGHED = 8  # of a topic's terms, by which sentences are chosen
 
-_LINK = r"(?:https?:|www\.)\S*|\bhttps?\b|\bh(?:tt?p?)?…|\b[\w.-]+(?:@[\w-]+\.\w|\.[a-z]{2,6}/)\S*"
-_HANDLE = r"[@＠]\w+(?:[.@-]\w+)*"
-_CREDIT = rf"\(?\b(?:RT|MT|[Vv][ií]a|VIA|cc|h/t|HT)\b[ :]*{_HANDLE}[:)]*|^RT\b:?|{_HANDLE} ?:"
-_PICTURES = "\u2190-\u21ff\u2300-\u23ff\u2500-\u2bff\ufe0f\ufffd\U0001f000-\U0001faff"
-_CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
-# What is no part of a sentence, and ends the one before it.
-_BREAK = re.compile(rf"{_LINK}|{_CREDIT}|[{_PICTURES}{_CONTROLS}|]+|</?[a-z]+ ?/?>|[-=]*>+ |<3")
+# Each pattern opens with a literal or a class, which Python's regular expressions find fastest.
+_LINK = re.compile(r"http(?:s?:\S*|s?\b)|www\.\S*|h(?<!\w.)t?t?…")
+_ADDRESS = re.compile(r"(?<!\S)[\w.-]+(?:@[\w-]+\.\w|\.[a-z]{2,6}/)\S*")
+_CREDIT = re.compile(
+    r"[(RMVvch](?<!\w.)(?:T|[ií]a|IA|c|/t|(?<=\()via)[ :]*@[\w.@-]+[:)]*"
+    r"|@\w+ ?:|R(?<!\w.)T(?::| (?=[\"“]@))"
+)
+# What is no part of a sentence, and ends the one before it: controls, pictures, and some signs.
+_BREAK = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+    "\u2190-\u21ff\u2300-\u23ff\u2500-\u2bff\ufe0f\ufffd\U0001f000-\U0001faff|]+"
+)
+_POINTER = re.compile(r"</?[a-z]+ ?/?>|[-=]*>+ |<3")
 # A full stop after a short word with a capital, or after a single letter, is an abbreviation's.
 _FULL_STOP = re.compile(
-    r"(?<=[.!?…])(?<!\b\w\.)(?<!\b[A-Z]\w\.)(?<!\b[A-Z][a-z]{2}\.)(?<!\bvs\.) "
-    r"|(?<=[。！？])(?![！？」])"
+    r"[.!?…。！？](?:(?<!\b\w\.)(?<!\b[A-Z]\w\.)(?<!\b[A-Z][a-z]{2}\.)(?<!\bvs\.) "
+    r"|(?<=[。！？])(?![！？」]))"
 )
 _FLAG = re.compile(
     r"^(?:[\[【][^\]】]{1,20}[\]】]|#?([^\W\d_]{4,}(?: [^\W\d_]+)?) ?(?::|[-–—] )) ?"
 )
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|_")
-_TAG = re.compile(r"(?<![A-Za-z0-9])[#＃@＠]+(\w+)(?:(?:[.@]\w+)+)?")
-_LOUD = re.compile(r"[!！?？]{2,}|\.{2,}")
+_TAG = re.compile(r"[#＃@＠](?<![A-Za-z0-9].)[#@]*(\w+)(?:(?:[.@]\w+)+)?")
+_LOUD = re.compile(r"[!！?？.](?:(?<=\.)\.+|(?<!\.)[!！?？]+)")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # Marks of an opinion or a chat, as opposed to a report.
-_CHAT = re.compile(r"[!?！？@…]|\.\.|(\w)\1\1\1|\b(?:I|i|[Mm]y|me|[Ww]e|[Oo]ur|[Yy]our?|u)\b")
+_CHAT = re.compile(r"[!?！？@…]")
+_PERSONAL = {"I", "i", "I'm", "My", "my", "me", "We", "we", "our", "You", "you", "your", "u"}
 _SIGNS = "#＃@＠"
-_EDGES = " -–—:;,.·•*~/(=+>¡"
+_OPENERS = " -–—:;,.·•*~/=+>¡"
+_EDGES = _OPENERS + "("
 
 
 class Headline(Struct, array_like=True, frozen=True):
@@ -47,6 +61,49 @@ class Headline(Struct, array_like=True, frozen=True):
         return self.clarity * sum(weights.get(key, 0.0) for key in self.keys)
 
 
+class Candidates(NamedTuple):
+    """The texts from which a topic's headline may come. Reading them is slow, so it is put off."""
+
+    batch: Batch = NO_POSTS
+    best: Sequence[tuple[int, float]] = ()  # texts with their merits, highest first
+
+    def headline(
+        self, terms: list[str], weights: dict[int, float], held: Headline, thorough: bool = False
+    ) -> Headline:
+        """From the text with the highest merit × clarity, unless the one that is `held` will do."""
+        if not (terms and self.best):
+            return held
+        standing = held.merit(weights) / HOLD
+        if standing >= CLEAR_ENOUGH * sum(weights.get(k, 0) for k in self._keys(self.best[0][0])):
+            return held
+        headline, highest = held, 0.0
+        ranked = [
+            (merit * _promise(self.batch.posts[text].text), text, merit)
+            for text, merit in self.best
+        ]
+        # A window has thousands of topics, and a small one has little to choose from.
+        for tried, (most, text, merit) in enumerate(sorted(ranked, key=lambda each: -each[0])):
+            is_enough = most * CLEAR_ENOUGH <= highest or tried > len(ranked) // 4
+            if highest and is_enough and not thorough:
+                break
+            post = self.batch.posts[text]
+            line, clarity = line_of(post.text, terms, weights.values())
+            if line and merit * clarity > highest:
+                headline = Headline(line, (post.id, *post.removed_with), self._keys(text), clarity)
+                highest = merit * clarity
+        return headline if headline.merit(weights) > standing or not held.text else held
+
+    def _keys(self, text: int) -> tuple[int, ...]:
+        offsets = self.batch.offsets
+        return tuple(self.batch.keys[offsets[text] : offsets[text + 1]].tolist())
+
+
+def _promise(text: str) -> float:
+    """A quick guess at a text's clarity, to choose which ones to read."""
+    marks = text.count("!") + text.count("?") + text.count("…") + text.count(" I ")
+    return 0.8**marks * 0.95 ** text.count("#") * (0.5 if text[:1] == "@" else 1)
+
+
 def line_of(text: str, terms: list[str], weights: Iterable[float]) -> tuple[str, float]:
     """The sentences of `text` that hold a topic's weighted `terms`, and their clarity up to 1.
 
@@ -54,24 +111,36 @@ def line_of(text: str, terms: list[str], weights: Iterable[float]) -> tuple[str,
     'Fire at Port Louis docks'
     """
     text = unicodedata.normalize("NFC", unescaped(text[:READ]))
-    parts = [" ".join(part.split()) for part in _BREAK.split(text)]
-    pieces = [piece for part in parts if part for piece in _FULL_STOP.split(part)]
-    sentences = [own for piece in pieces if (own := _trimmed(piece))]
+    sentences = [own for piece in _pieces(text) if (own := _trimmed(piece))]
     if not sentences:  # hashtags are all that it has
         return _fitted(_plain(" ".join(w for w in text.split() if w[0] == "#"), terms)), 0.01
     line, clarity = sentences[0], 1.0
     if len(sentences) > 1:
-        line, clarity = _main_sentences(sentences, dict(zip(terms, weights, strict=True)))
-    clarity *= 0.7 ** len(_CHAT.findall(line)) * 0.93 ** line.count("#")
+        line, clarity = _main_sentences(sentences, terms, weights)
+    chat = len(_CHAT.findall(line)) + line.count("..") + len(_PERSONAL.intersection(line.split()))
+    clarity *= 0.7**chat * 0.93 ** line.count("#")
     clarity *= (0.5 if text[0] == "@" else 1) * (0.8 if line[0].islower() else 1)
     clarity *= (0.5 if line.isupper() else 1) * (0.8 if len(line) > LONGEST else 1)
     line = _fitted(_plain(line, terms))
     return line, clarity * min(1, len(line.encode()) / 40)
 
 
+def _pieces(text: str) -> list[str]:
+    """The sentences, and whatever else lies between a text's links, credits and pictures."""
+    text = _LINK.sub("|", text)
+    if "@" in text:
+        text = _CREDIT.sub("|", text)
+    if "/" in text or ("@" in text and text.count("@") > f" {text}".count(" @")):
+        text = _ADDRESS.sub("|", text)
+    if "<" in text or ">" in text:
+        text = _POINTER.sub("|", text)
+    return _BREAK.split(_FULL_STOP.sub(lambda stop: stop[0] + "|", text.removeprefix("RT ")))
+
+
 def _trimmed(sentence: str) -> str:
     """Without a flag such as "BREAKING:", and the handles and hashtags that stand around it."""
-    sentence = sentence.lstrip(_EDGES.replace("(", ""))
+    if not (sentence := sentence.lstrip(_OPENERS)):
+        return ""
     while (flag := _FLAG.match(sentence)) and (flag[1] or "A").isupper():
         sentence = sentence[flag.end() :]
     words = sentence.split()
@@ -91,22 +160,25 @@ def _trimmed(sentence: str) -> str:
     return sentence if _WORD.search(sentence) else ""
 
 
-def _main_sentences(sentences: list[str], weights: dict[str, float]) -> tuple[str, float]:
+def _main_sentences(
+    sentences: list[str], terms: list[str], weights: Iterable[float]
+) -> tuple[str, float]:
     """The weightiest sentence with those neighbours that add to it, and their share of the text."""
-    bare = {_letters(term): weight for term, weight in weights.items()}
-    held = [{term for term in bare if term in own} for own in map(_letters, sentences)]
-
-    def weight(terms: set[str]) -> float:
-        return sum(bare[term] for term in sorted(terms)) + 0.01
-
-    first = last = max(range(len(held)), key=lambda at: weight(held[at]))
+    bare = [*zip(map(_letters, terms[:WEIGHED]), weights, strict=False)]
+    held = [{each for each in bare if each[0] in own} for own in map(_letters, sentences)]
+    first = last = (scores := [*map(_weight, held)]).index(max(scores))
     line, told = sentences[first], held[first]
     for at in (*range(first + 1, len(held)), *range(first - 1, -1, -1)):
-        joined = _joined(line, sentences[at]) if at > last else _joined(sentences[at], line)
-        adds = weight(held[at] - told) > weight(told) / 4 or len(line.encode()) < LONGEST / 4
-        if at in (first - 1, last + 1) and adds and len(joined) <= LONGEST:
-            line, told, first, last = joined, told | held[at], min(first, at), max(last, at)
-    return line, weight(told) / weight(set().union(*held))
+        if at in (first - 1, last + 1) and len(line) + len(sentences[at]) + 2 <= LONGEST:
+            adds = _weight(held[at] - told) > _weight(told) / 4
+            if adds or len(line.encode()) < LONGEST / 4:
+                line = _joined(line, sentences[at]) if at > last else _joined(sentences[at], line)
+                told, first, last = told | held[at], min(first, at), max(last, at)
+    return line, _weight(told) / _weight(set().union(*held))
+
+
+def _weight(terms: set[tuple[str, float]]) -> float:
+    return math.fsum([weight for _, weight in terms]) + 0.01  # whatever the order of the set
 
 
 def _letters(text: str) -> str:
@@ -126,16 +198,17 @@ def _plain(line: str, terms: list[str]) -> str:
     if any(map(str.isupper, words)):
         words = [*_calmed(words, terms)]
     line = " ".join(words).rstrip(_EDGES + "!。")
-    for mark in '"“”':
-        if sum(map(line.count, '"“”')) == 1:
-            line = line.replace(mark, "")
+    if line.count('"') + line.count("“") + line.count("”") == 1:  # its partner was cut off
+        line = line.replace('"', "").replace("“", "").replace("”", "")
     return line[:1].upper() + line[1:] if line.partition(" ")[0].islower() else line
 
 
 def _calmed(words: list[str], terms: list[str]) -> Iterator[str]:
     """Words in capitals, as the topic usually spells them. One that it does not know may be an
     acronym, so it is lowered only in a run of three, or beside a long one."""
-    usual = {word.upper(): word for term in terms[::-1] for word in term.lstrip("#@").split()}
+    usual = {
+        word.upper(): word for term in terms[WEIGHED::-1] for word in term.lstrip("#@").split()
+    }
     loud = "".join("!" if word.isupper() else " " for word in words)
     for at, word in enumerate(words):
         if word.isupper():
