@@ -69,9 +69,9 @@ class Sparse(NamedTuple):
         """The transpose, with the columns of each row in order."""
         return Sparse(*_transpose(*self), self.height)
 
-    def summed(self, groups: Array, count: int) -> "Sparse":
-        """A row for each of `count` groups: the sum of the rows that are in it."""
-        return Sparse(*_sum_rows(*self, groups, count), self.width)
+    def summed(self, labels: Array, count: int) -> "Sparse":
+        """A row for each of `count` labels: the sum of the rows that have that label."""
+        return Sparse(*_sum_rows(*self, labels, count), self.width)
 
     def largest(self, limits: Array) -> "Sparse":
         """Each row's largest positive values, up to its limit, largest first."""
@@ -86,9 +86,9 @@ class Sparse(NamedTuple):
         return _dot_rows(*self, other[:3], partners)
 
 
-def tally(owners: Array, count: int, weights: Array | None = None) -> Array:
-    """How many, or what weight, each owner has. NONE is no owner."""
-    return np.bincount(owners - NONE, weights, count + 1)[1:]
+def tally(labels: Array, count: int, weights: Array | None = None) -> Array:
+    """For each of `count` labels, how often it occurs, or its total weight. NONE is left out."""
+    return np.bincount(labels - NONE, weights, count + 1)[1:]
 
 
 def offsets_of(sizes: Array) -> Array:
@@ -125,28 +125,28 @@ def _transpose(
 
 @kernel
 def _sum_rows(
-    offsets: Array, columns: Array, values: Array, width: int, groups: Array, count: int
+    offsets: Array, columns: Array, values: Array, width: int, labels: Array, count: int
 ) -> tuple[Array, Array, Array]:
-    first, following = np.full(count, NONE), np.empty(len(groups), np.int64)
-    for row in range(len(groups) - 1, -1, -1):
-        if groups[row] != NONE:
-            following[row], first[groups[row]] = first[groups[row]], row
+    first, next_row = np.full(count, NONE), np.empty(len(labels), np.int64)
+    for row in range(len(labels) - 1, -1, -1):
+        if labels[row] != NONE:
+            next_row[row], first[labels[row]] = first[labels[row]], row
     starts, place_of = np.zeros(count + 1, np.int64), np.full(width, NONE)
-    held, sums = np.empty_like(columns), np.empty_like(values)
+    new_columns, sums = np.empty_like(columns), np.empty_like(values)
     size = 0
-    for group in range(count):
-        row, start = first[group], size
+    for label in range(count):
+        row, start = first[label], size
         while row != NONE:
             for entry in range(offsets[row], offsets[row + 1]):
                 column = columns[entry]
                 if place_of[column] < start:
-                    place_of[column], held[size], sums[size] = size, column, values[entry]
+                    place_of[column], new_columns[size], sums[size] = size, column, values[entry]
                     size += 1
                 else:
                     sums[place_of[column]] += values[entry]
-            row = following[row]
-        starts[group + 1] = size
-    return starts, held[:size], sums[:size]
+            row = next_row[row]
+        starts[label + 1] = size
+    return starts, new_columns[:size], sums[:size]
 
 
 @kernel
@@ -154,7 +154,7 @@ def _largest(
     offsets: Array, columns: Array, values: Array, limits: Array
 ) -> tuple[Array, Array, Array]:
     starts = np.zeros(len(offsets), np.int64)
-    held, kept = np.empty_like(columns), np.empty_like(values)
+    new_columns, kept = np.empty_like(columns), np.empty_like(values)
     size = 0
     for row in range(len(limits)):
         start = size
@@ -164,11 +164,11 @@ def _largest(
                 size = min(size + 1, start + limits[row])
                 place = size - 1  # by insertion: limits are small, and most values miss them
                 while place > start and kept[place - 1] < value:
-                    held[place], kept[place] = held[place - 1], kept[place - 1]
+                    new_columns[place], kept[place] = new_columns[place - 1], kept[place - 1]
                     place -= 1
-                held[place], kept[place] = columns[entry], value
+                new_columns[place], kept[place] = columns[entry], value
         starts[row + 1] = size
-    return starts, held[:size], kept[:size]
+    return starts, new_columns[:size], kept[:size]
 
 
 @kernel
@@ -200,15 +200,15 @@ def _dot_rows(
     partners: Array,
 ) -> Array:
     starts, targets, factors = other
-    products, dense, laid = np.zeros(len(partners)), np.zeros(width, np.float32), NONE
+    products, dense, loaded = np.zeros(len(partners)), np.zeros(width, np.float32), NONE
     for row in range(len(partners)):
         partner = partners[row]
-        if partner != laid:  # rows mostly come grouped by partner
-            for at in range(starts[max(laid, 0)], starts[laid + 1]):
+        if partner != loaded:  # rows mostly come sorted by partner
+            for at in range(starts[max(loaded, 0)], starts[loaded + 1]):
                 dense[targets[at]] = 0
             for at in range(starts[max(partner, 0)], starts[partner + 1]):
                 dense[targets[at]] = factors[at]
-            laid = partner
+            loaded = partner
         for entry in range(offsets[row], offsets[row + 1]):
             products[row] += values[entry] * dense[columns[entry]]
     return products

@@ -1,4 +1,4 @@
-"""Grouped, low-rank and indexed computations give what n × n matrices give."""
+"""Deduplicated, low-rank and indexed computations give what n × n matrices give."""
 
 import numpy as np
 import pytest
@@ -39,7 +39,7 @@ def case(request):
     return Case(*CORPORA[request.param])
 
 
-def test_groups_are_the_distinct_rows(case):
+def test_patterns_are_the_distinct_rows(case):
     assert len(case.consensus.sizes) == len(np.unique(case.matrix, axis=0)) < len(case.matrix)
 
 
@@ -57,7 +57,7 @@ def test_eigenvalues(case, form):
 
 
 @pytest.mark.parametrize("form", ["normalised", "plain"])
-def test_repeated_eigenvalues_of_many_groups(form):
+def test_repeated_eigenvalues_of_many_patterns(form):
     # Two equal halves that never share a cluster: every eigenvalue comes twice.
     half = np.random.default_rng(0).integers(4, size=(11, 300), dtype=np.uint8)
     labels = np.hstack([half, half + 4])

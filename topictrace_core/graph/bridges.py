@@ -1,6 +1,6 @@
 """The modified Markov clustering of Jing et al. 2021, which sets bridging terms aside.
 
-A term whose neighbours do not know each other ties separate topics together. Such terms are
+A term whose neighbours are not joined to each other ties separate topics together. Such terms are
 taken out, the rest is clustered, and they then join every cluster that they neighbour.
 """
 
@@ -10,8 +10,9 @@ from topictrace_core.graph.mcl import markov_clusters
 from topictrace_core.graph.npmi import Graph
 from topictrace_core.jit import Array, kernel
 
-EVERY_COUNT_UP_TO = 250  # nodes: the size of the paper's graphs
-GRID_STEPS = 4
+# Up to this many nodes, the size of the paper's graphs, every number of removed nodes is tried.
+EVERY_COUNT_UP_TO = 250
+GRID_STEPS = 4  # above it, the range is tried in this many even steps
 
 
 def cluster_terms(graph: Graph, max_removed: float) -> tuple[Array, Array]:
@@ -67,6 +68,7 @@ def clustering_coefficients(graph: Graph) -> Array:
 
 @kernel
 def _closed_pairs(starts: Array, neighbours: Array) -> Array:
+    """For each node, the ordered pairs of its neighbours that have an edge."""
     closed = np.zeros(len(starts) - 1, np.int64)
     beside = np.full(len(starts) - 1, -1, np.int64)
     for node in range(len(closed)):

@@ -1,6 +1,6 @@
 """The texts that no story has taken. They wait, indexed by term, for a story to be born.
 
-No story has claimed them, and hindsight is on their side, so half the threshold is enough here.
+A waiting text needs only half the threshold to join a story, since no other story wants it.
 """
 
 from topictrace_core.jit import Array, kernel
@@ -12,6 +12,7 @@ from topictrace_core.stories.tables import Record, Tables
 
 @kernel
 def wait(tables: Tables, row: int) -> None:
+    """Put a text first in the list of waiting texts of each of its terms."""
     for use in range(tables.posts[row].start, tables.posts[row].stop):
         waiting = tables.terms[tables.uses[use].term].waiting
         for place in range(len(waiting) - 1, 0, -1):
@@ -21,9 +22,9 @@ def wait(tables: Tables, row: int) -> None:
 
 @kernel
 def neighbours(tables: Tables, row: int) -> Array:
-    """The waiting texts that the smallest story born of this one would take, itself included.
+    """The waiting texts that a new story of the least size would take if it had this one's terms.
 
-    The result is scratch space.
+    They include this text. The result is a view of `tables.found`, so the next use overwrites it.
     """
     feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     found, gains, size, kept = tables.found, tables.gains, 0, 0
@@ -44,7 +45,7 @@ def neighbours(tables: Tables, row: int) -> Array:
 
 @kernel
 def adopt(tables: Tables, number: int) -> None:
-    """Give a story the waiting texts that it explains."""
+    """Give a story the waiting texts whose likelihood ratio under it is high enough."""
     feed, parameters, posts = tables.feed, tables.parameters, tables.posts
     story, profile = tables.stories[number], profile_of(tables, number)
     found, seen, size = tables.found, tables.gains, 0

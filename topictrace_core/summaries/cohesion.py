@@ -6,7 +6,8 @@ from scipy.sparse import csr_array
 from topictrace_core.jit import Array
 from topictrace_core.summaries.matrices import rows_of, sums_by
 
-ALIKE = 0.45  # of the cosine inside two clusters: with this much between them, they are one topic
+# Two clusters are one topic if the mean cosine between them is this share of that inside them.
+ALIKE = 0.45
 
 
 class Cohesion:
@@ -33,7 +34,7 @@ class Cohesion:
 
     @property
     def distinct(self) -> int:
-        """How many of the clusters are more than a part of some tighter one's topic."""
+        """The number of clusters, less those that are one topic with some tighter cluster."""
         pairs = np.outer(self._sizes, self._sizes) - np.diag(self._sizes)
         means = self._cosines / np.maximum(pairs, 1) + 1e-6  # above what rounding leaves
         order = np.argsort(-means.diagonal(), kind="stable")

@@ -6,26 +6,26 @@ from scipy.sparse import csr_array
 from topictrace_core.jit import Array
 from topictrace_core.summaries.matrices import sums_by, with_values
 
-SEED_POOL = 192  # posts among which the final k-means looks for its first centres
+SEED_SAMPLE = 192  # posts among which the final k-means looks for its first centres
 MAX_ITERATIONS = 30
 
 
 class Consensus:
     """C[i, j] is the number of runs that put posts i and j in one cluster.
 
-    Posts with the same label in every run have the same row, and are held as one group. With Z
-    the indicator matrix of posts × all the runs' clusters, C = Z Zᵀ.
+    A post's pattern is its labels in all the runs. Posts with the same pattern have the same row,
+    which is held once. With Z the indicator matrix of posts × all the runs' clusters, C = Z Zᵀ.
     """
 
     def __init__(self, labels: Array) -> None:
         """`labels` is (runs, posts) uint8."""
         ks = labels.max(axis=1).astype(np.int64) + 1
         codes = np.ravel_multi_index(tuple(labels), tuple(ks))
-        _, self.group_of, self.sizes = np.unique(codes, return_inverse=True, return_counts=True)
+        _, self.pattern_of, self.sizes = np.unique(codes, return_inverse=True, return_counts=True)
         member = np.empty(len(self.sizes), np.int64)
-        member[self.group_of] = np.arange(len(codes))
+        member[self.pattern_of] = np.arange(len(codes))
         self.runs = len(labels)
-        self.labels = np.ascontiguousarray(labels[:, member])  # (runs, groups)
+        self.labels = np.ascontiguousarray(labels[:, member])  # (runs, patterns)
         self.clusters = np.ascontiguousarray(self.labels.T + (np.cumsum(ks) - ks))  # columns of Z
         self.width = int(ks.sum())
         offsets = np.arange(len(self.sizes) + 1) * self.runs
@@ -34,11 +34,11 @@ class Consensus:
         self._z_transposed = self._z.T.tocsr()
 
     def times(self, totals: Array) -> Array:
-        """C x, one a group, given the sum of x over each group."""
+        """C x, one value a pattern, given the sum of x over the posts of each."""
         return np.asarray(self._z @ (self._z_transposed @ totals.astype(np.float64)))
 
     def overlaps(self, weights: Array) -> Array:
-        """Zᵀ diag(w) Z, given the sum of w over each group."""
+        """Zᵀ diag(w) Z, given the sum of w over the posts of each pattern."""
         return np.asarray((self._z_transposed @ self._scaled(weights)).toarray())
 
     def kmeans(self, k: int) -> Array:
@@ -61,25 +61,26 @@ class Consensus:
                 break
             centres = sums_by(weighted, labels, len(centres))
             centres = centres[centres.any(axis=1)]
-        return np.asarray((np.cumsum(np.bincount(labels) > 0) - 1)[labels][self.group_of])
+        return np.asarray((np.cumsum(np.bincount(labels) > 0) - 1)[labels][self.pattern_of])
 
     def _scaled(self, weights: Array) -> csr_array:
         """diag(w) Z"""
         return with_values(self._z, weights.astype(np.float64).repeat(self.runs))
 
     def _first_centres(self, k: int, metric: Array, lengths: Array) -> Array:
-        """Greedily, the posts of a sample that bring the rest of it closest to a centre.
+        """Centres from a sample of the posts. Each is the one that adds the most similarity.
 
-        A post's chance is 1 / its row sum, or large topics would be cut and small ones lumped.
+        A post's chance to be in the sample is 1 / its row sum. Otherwise large topics would get
+        several centres, and small ones none.
         """
         ends = np.cumsum(self.sizes / self.times(self.sizes))
-        spots = np.linspace(0, ends[-1], max(SEED_POOL, 4 * k), endpoint=False)
-        pool, counts = np.unique(np.searchsorted(ends, spots, side="right"), return_counts=True)
-        rows = np.zeros((len(pool), self.width))
-        np.put_along_axis(rows, self.clusters[pool], 1 / lengths[pool, None], axis=1)
+        spots = np.linspace(0, ends[-1], max(SEED_SAMPLE, 4 * k), endpoint=False)
+        sample, counts = np.unique(np.searchsorted(ends, spots, side="right"), return_counts=True)
+        rows = np.zeros((len(sample), self.width))
+        np.put_along_axis(rows, self.clusters[sample], 1 / lengths[sample, None], axis=1)
         gains = (rows @ metric @ rows.T * counts).astype(np.float32)
         chosen = []
-        for _ in range(min(k, len(pool))):
+        for _ in range(min(k, len(sample))):
             chosen.append(gains.sum(axis=1).argmax())
             gains = np.maximum(gains - gains[chosen[-1]], 0)
         return rows[chosen]

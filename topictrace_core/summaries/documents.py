@@ -13,9 +13,9 @@ from topictrace_core.summaries.matrices import rows_of, with_values
 from topictrace_core.summaries.settings import Weighting
 
 COMMON_NOUN, OTHER_WORD = 0.7, 0.5  # salience, where names and hashtags have 1
-PIVOT = 3  # times the mean squared length of a post, added to that of each
-ALONE = 0.05  # the least share of a word's uses that are not inside hashtags
-HANDFUL = 5  # posts: so few, with no word in common, are described by their own words
+PIVOT = 3  # each post's squared length is raised by this many times the mean of them all
+ALONE = 0.05  # a word is used if at least this share of its uses are outside hashtags
+HANDFUL = 5  # up to this many posts keep their words even if no two have one in common
 
 _NAMING = (TermKind.NAME | TermKind.HASHTAG | TermKind.PART).value
 
@@ -37,13 +37,13 @@ def read_documents(batch: Batch, weighting: Weighting) -> Documents:
     stem_of, keys = _stems(batch, uses, post_of[uses])
 
     cells = post_of[uses].astype(np.int32), stem_of.astype(np.int32)
-    holds = csr_array((np.ones(len(uses), np.bool_), cells), (len(batch), len(keys)))
-    sizes = np.diff(holds.indptr)
+    incidence = csr_array((np.ones(len(uses), np.bool_), cells), (len(batch), len(keys)))
+    sizes = np.diff(incidence.indptr)
 
-    firsts = _first_equal_rows(holds)
+    firsts = _first_equal_rows(incidence)
     distinct = np.flatnonzero((firsts == np.arange(len(batch))) & (sizes > 0))
     salience = _salience(stem_of, batch.kinds[uses]) if weighting == "salient" else None
-    tfidf, order = _weigh(holds[distinct], salience)
+    tfidf, order = _weigh(incidence[distinct], salience)
     return Documents(tfidf, keys[order], distinct, int((sizes == 0).sum()), firsts)
 
 
@@ -81,12 +81,12 @@ def _stems(batch: Batch, uses: Array, post_of: Array) -> tuple[Array, Array]:
     return stem_of[term_of], vocabulary.keys[order[leads]]
 
 
-def _first_equal_rows(holds: csr_array) -> Array:
+def _first_equal_rows(incidence: csr_array) -> Array:
     """For each row, the first with the same columns, by a 64-bit hash of them."""
-    salts = np.random.default_rng(0).integers(2**64, size=holds.shape[1], dtype=np.uint64)
-    totals = np.zeros(len(holds.indices) + 1, np.uint64)
-    np.cumsum(salts[holds.indices], out=totals[1:])
-    hashes = np.diff(totals[holds.indptr])
+    salts = np.random.default_rng(0).integers(2**64, size=incidence.shape[1], dtype=np.uint64)
+    totals = np.zeros(len(incidence.indices) + 1, np.uint64)
+    np.cumsum(salts[incidence.indices], out=totals[1:])
+    hashes = np.diff(totals[incidence.indptr])
     _, firsts, equals = np.unique(hashes, return_index=True, return_inverse=True)
     return firsts[equals]
 
@@ -97,19 +97,22 @@ def _salience(stem_of: Array, kinds: Array) -> Array:
     return np.bincount(stem_of, np.where(kinds & _NAMING, 1, plain)) / np.bincount(stem_of)
 
 
-def _weigh(holds: csr_array, salience: Array | None) -> tuple[csr_array, Array]:
+def _weigh(incidence: csr_array, salience: Array | None) -> tuple[csr_array, Array]:
     """The TF-IDF matrix, and the old number of each of its columns."""
-    frequencies = np.bincount(holds.indices, minlength=holds.shape[1])
-    idf = np.log((1 + holds.shape[0]) / (1 + frequencies)) + 1
-    weights, rows = (idf if salience is None else idf * salience)[holds.indices], rows_of(holds)
+    frequencies = np.bincount(incidence.indices, minlength=incidence.shape[1])
+    idf = np.log((1 + incidence.shape[0]) / (1 + frequencies)) + 1
+    weights, rows = (
+        (idf if salience is None else idf * salience)[incidence.indices],
+        rows_of(incidence),
+    )
     squares = np.bincount(rows, weights**2)
-    if salience is not None and holds.shape[0]:
+    if salience is not None and incidence.shape[0]:
         # Otherwise posts of a word or two, such as "love you", make the tightest clusters of all.
         squares += PIVOT * squares.mean()
     weights /= np.sqrt(squares)[rows]
     order = np.argsort(frequencies, kind="stable")
-    if frequencies.max(initial=0) > 1 or holds.shape[0] > HANDFUL:
+    if frequencies.max(initial=0) > 1 or incidence.shape[0] > HANDFUL:
         order = order[frequencies[order] > 1]
-    tfidf = with_values(holds, weights.astype(np.float32))[:, order]
+    tfidf = with_values(incidence, weights.astype(np.float32))[:, order]
     tfidf.sort_indices()
     return tfidf, order

@@ -14,34 +14,38 @@ from topictrace_core.summaries.settings import Laplacian, SummarySettings
 from topictrace_core.summaries.spectrum import smallest_eigenvalues
 
 LARGEST_K = 48  # the paper's range of k may double twice
-POSTS_PER_TOPIC = 20  # but for clusters smaller than this, only if the topics are clear-cut:
-CLEAR_CUT = 0.9  # twice the clusters still enclose this share of the similarity
-CONFIRMED = 2  # runs that must follow an eigenvector for it to count as a topic
-LATE = 0.9  # this share of the candidates is passed over, unless a true gap lies there
-SHARP = 0.6  # at a true gap, the number of runs that follow falls to this share or less
-IDLE = 0.25  # and more clusters gain little: their tightness grows as at most this power of k
+# It does not double to clusters of under POSTS_PER_TOPIC, unless the topics are clear-cut: twice
+# as many clusters still hold CLEAR_CUT of the similarity that lay inside clusters.
+POSTS_PER_TOPIC = 20
+CLEAR_CUT = 0.9
+CONFIRMED = 2  # an eigenvector counts as a topic if more runs of k-means than this agree with it
+# A gap is true if the runs that agree fall to SHARP of their number there, and if more clusters
+# gain little: their tightness grows as at most k ** IDLE.
+SHARP = 0.6
+IDLE = 0.25
+LATE = 0.9  # without a true gap, k is at least this share of the largest candidate
 
 
-class TopicCount(NamedTuple):
+class Clustering(NamedTuple):
     k: int
     labels: Array  # one a post; there may be fewer than k different ones
     eigenvalues: Array
 
 
-def find_clusters(posts: csr_array, settings: SummarySettings) -> TopicCount:
+def find_clusters(posts: csr_array, settings: SummarySettings) -> Clustering:
     ks, asked = usable_ks(posts.shape[0]), min(settings.topics or 0, posts.shape[0])
     if not ks:
-        return TopicCount(asked or 1, np.zeros(posts.shape[0], np.int64), np.empty(0))
+        return Clustering(asked or 1, np.zeros(posts.shape[0], np.int64), np.empty(0))
     if not asked:
         return _widen_until_covered(posts, ks, settings.laplacian)
     while asked > ks[-1] and _may_double(ks, posts):
         ks = [2 * k for k in ks]
     consensus = Consensus(hartigan(posts, ks))
     eigenvalues = smallest_eigenvalues(consensus, settings.laplacian)
-    return TopicCount(asked, consensus.kmeans(asked), eigenvalues)
+    return Clustering(asked, consensus.kmeans(asked), eigenvalues)
 
 
-def _widen_until_covered(posts: csr_array, ks: list[int], form: Laplacian) -> TopicCount:
+def _widen_until_covered(posts: csr_array, ks: list[int], form: Laplacian) -> Clustering:
     """The range of k doubles until there is a true gap in its lower half."""
     runs: dict[int, Array] = {}
     while True:
@@ -57,7 +61,7 @@ def _widen_until_covered(posts: csr_array, ks: list[int], form: Laplacian) -> To
             if finest.enclosed < CLEAR_CUT * coarser.enclosed:
                 break
         ks = [2 * k for k in ks]
-    return TopicCount(k, consensus.kmeans(k) if labels is None else labels, eigenvalues)
+    return Clustering(k, consensus.kmeans(k) if labels is None else labels, eigenvalues)
 
 
 def _may_double(ks: list[int], posts: csr_array) -> bool:
@@ -69,15 +73,15 @@ def _find_gap(
 ) -> tuple[Array, int, Array | None]:
     """The eigenvalues and the number of topics; and if that is at a true gap, the clusters."""
     eigenvalues = smallest_eigenvalues(consensus, "normalised")
-    following = (1 - eigenvalues) * consensus.runs  # about how many runs follow each eigenvector
+    agreeing = (1 - eigenvalues) * consensus.runs  # about how many runs agree with each eigenvector
     if form != "normalised":
         eigenvalues = smallest_eigenvalues(consensus, form)
-    confirmed = int((following > min(CONFIRMED, consensus.runs / 2)).sum())
+    confirmed = int((agreeing > min(CONFIRMED, consensus.runs / 2)).sum())
     most = min(confirmed, finest.distinct, len(eigenvalues) - 1)
 
     late = _widest_gap(eigenvalues, ceil(LATE * most), most)
     for k in dict.fromkeys((late, _widest_gap(eigenvalues, min(2, most), most))):
-        if following[k] <= SHARP * following[k - 1]:
+        if agreeing[k] <= SHARP * agreeing[k - 1]:
             labels = consensus.kmeans(k)
             if finest.tightness <= (len(finest) / k) ** IDLE * Cohesion(posts, labels).tightness:
                 return eigenvalues, k, labels

@@ -39,7 +39,7 @@ class SummaryJob(Struct, frozen=True):
 
     @staticmethod
     def of_batch(batch: Batch) -> "SummaryJob":
-        """All of some posts that were not traced, from the second of the first to the last."""
+        """A job of untraced posts. It spans the whole seconds from the first post to the last."""
         times = [post.time for post in batch.posts] or [0]
         start, end = min(times) // 1000 * 1000, max(times) // 1000 * 1000 + 1000
         size = len(batch)

@@ -31,31 +31,31 @@ def hartigan(posts: csr_array, ks: Sequence[int]) -> Array:
 
     Lloyd's method would leave a short post where it is, held by its own share of the centre.
     """
-    return _kmeans(posts, ks, MAX_PASSES, itself=1)
+    return _kmeans(posts, ks, MAX_PASSES, self_product=1)
 
 
 def macqueen(posts: csr_array, ks: Sequence[int]) -> Array:
     """One pass, in which each post joins the cluster that it has most in common with.
 
-    A post that no topic pulls has other company in every run, which gives it away as noise.
+    A post that belongs to no topic lands among different posts in every run, which marks it noise.
     More passes would gather such posts into a cluster of their own, as steady as any topic.
     """
-    return _kmeans(posts, ks, 1, itself=1e-6)  # only to break ties
+    return _kmeans(posts, ks, 1, self_product=1e-6)  # only to break ties
 
 
-def _kmeans(posts: csr_array, ks: Sequence[int], passes: int, itself: float) -> Array:
+def _kmeans(posts: csr_array, ks: Sequence[int], passes: int, self_product: float) -> Array:
     rng = np.random.default_rng(0)
     bounds = offsets_of(np.array(ks))  # the clusters of all runs lie side by side
-    founders = np.concatenate([rng.choice(posts.shape[0], k, replace=False) for k in ks])
+    seeds = np.concatenate([rng.choice(posts.shape[0], k, replace=False) for k in ks])
     clusters = np.full((posts.shape[0], len(ks)), NONE, np.int32)
-    clusters[founders, np.arange(len(ks)).repeat(ks)] = np.arange(len(founders))
-    width = -(-len(founders) // 8) * 8  # in whole vector registers
+    clusters[seeds, np.arange(len(ks)).repeat(ks)] = np.arange(len(seeds))
+    width = -(-len(seeds) // 8) * 8  # in whole vector registers
     sums, squares = np.zeros((posts.shape[1], width), np.float32), np.ones(width, np.float32)
-    sums[:, : len(founders)] = posts[founders].toarray().T
+    sums[:, : len(seeds)] = posts[seeds].toarray().T
 
     rows, order = for_kernel(posts), rng.permutation(posts.shape[0])
     for _ in range(passes):
-        moves = _move_posts(*rows, order, np.float32(itself), bounds, clusters, sums, squares)
+        moves = _move_posts(*rows, order, np.float32(self_product), bounds, clusters, sums, squares)
         if moves <= SETTLED * clusters.size:
             break
     return np.ascontiguousarray((clusters - bounds[:-1]).T, np.uint8)
@@ -67,7 +67,7 @@ def _move_posts(
     words: Array,
     weights: Array,
     order: Array,
-    itself: np.float32,
+    self_product: np.float32,
     bounds: Array,
     clusters: Array,
     sums: Array,
@@ -77,7 +77,7 @@ def _move_posts(
 
     The cosines between a cluster's posts and its centre add up to the length of their sum S. So
     post x gains a cluster |S + x| − |S| = (2 x·S + x·x) / (|S + x| + |S|), with S taken without
-    it. `itself` stands for the x·x on top, which draws a post to the loosest cluster.
+    it. `self_product` is the x·x in the numerator, which draws a post to the loosest cluster.
     """
     width, zero, one = len(squares), np.float32(0), np.float32(1)
     dots, gains = np.empty(width, np.float32), np.empty(width, np.float32)
@@ -95,13 +95,13 @@ def _move_posts(
                 dots[j] += weight * sums[word, j]
         for j in range(width):
             twice = dots[j] + dots[j]
-            gains[j] = (twice + itself) / (np.sqrt(squares[j] + twice + one) + lengths[j])
+            gains[j] = (twice + self_product) / (np.sqrt(squares[j] + twice + one) + lengths[j])
         for run in range(len(bounds) - 1):
             old, rest = clusters[post, run], one
             if old != NONE:
                 twice = max(np.float32(2) * (dots[old] - own), zero)
                 rest = max(squares[old] - twice - one, zero)
-                gains[old] = (twice + itself) / (lengths[old] + np.sqrt(rest))
+                gains[old] = (twice + self_product) / (lengths[old] + np.sqrt(rest))
             best = np.int64(0)  # the gain and its place in one number: a maximum needs no branch
             for j in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
                 best = max(best, np.int64(ranks[j]) << 16 | np.int64(j))

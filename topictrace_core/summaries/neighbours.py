@@ -34,7 +34,7 @@ def _search(
     arrays: tuple[Array, ...], queries: Array, others: int, floor: float, ceiling: float
 ) -> Array:
     """Exact between `floor` and `ceiling`; outside them, some value on the same side."""
-    offsets, words, weights, starts, holders, held = arrays
+    offsets, words, weights, starts, postings, posting_weights = arrays
     scores = np.zeros(len(offsets) - 1)
     touched = np.empty(len(offsets), np.uint32)
     unread = np.zeros(len(starts) - 1)  # the query's weights for the words that were left out
@@ -51,9 +51,9 @@ def _search(
         while entry < stop and reached < others and rest >= floor * floor:
             word, weight = words[entry], np.float64(weights[entry])
             for place in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
-                post = holders[place]
+                post = postings[place]
                 before = scores[post]
-                after = before + weight * held[place]
+                after = before + weight * posting_weights[place]
                 scores[post] = after
                 touched[count] = post
                 count += before == 0

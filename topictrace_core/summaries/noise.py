@@ -15,8 +15,8 @@ from topictrace_core.summaries.kmeans import PAPER_KS, macqueen, usable_ks
 from topictrace_core.summaries.neighbours import CosineNeighbours
 from topictrace_core.summaries.settings import Remover
 
-DROP_TOLERANCE = 0.1  # of the runs
-RADII = 9  # DBSCAN runs
+DROP_TOLERANCE = 0.1  # of the runs: entries of C up to this share are left out of a row sum
+RADII = 9  # values of DBSCAN's ε
 PROBES = 400  # posts whose neighbours set the range of ε under cosine distance
 FARTHEST = 0.999  # the largest cosine ε: posts with no word in common are never neighbours
 
@@ -34,15 +34,15 @@ def mark_noise(posts: csr_array, consensus: Consensus, remover: Remover) -> Arra
     c = min_points(posts.shape[0])
     votes = []
     if remover in ("vote", "cosine-dbscan"):
-        votes.append(_sparse_by_cosine(posts, c))
+        votes.append(_isolated_by_cosine(posts, c))
     if remover in ("vote", "row-sum", "consensus-dbscan"):
         dropped = int(DROP_TOLERANCE * consensus.runs)
         sums, agreed = _scan_rows(consensus.labels, consensus.sizes.astype(np.int32), dropped, c)
-        sums, distances = sums[consensus.group_of], consensus.runs - agreed[consensus.group_of]
+        sums, distances = sums[consensus.pattern_of], consensus.runs - agreed[consensus.pattern_of]
         if remover != "consensus-dbscan":
             votes.append(sums < sums.mean())
         if remover != "row-sum":
-            votes.append(distances > _deciding(radii(distances)))
+            votes.append(distances > _middle(radii(distances)))
     return np.asarray(2 * sum(votes, np.zeros(posts.shape[0], np.int64)) > len(votes))
 
 
@@ -61,45 +61,45 @@ def probes(posts: int) -> Array:
     return np.arange(0, posts, -(-posts // PROBES))
 
 
-def _deciding(radii: Array) -> float:
-    """A post that is dense at one ε is dense at all larger ones, so the middle run decides."""
+def _middle(radii: Array) -> float:
+    """A core point at one ε is one at all larger ones, so the middle ε gives the majority."""
     return float(radii[len(radii) // 2])
 
 
-def _sparse_by_cosine(posts: csr_array, c: int) -> Array:
+def _isolated_by_cosine(posts: csr_array, c: int) -> Array:
     neighbours = CosineNeighbours(posts, c)
     distances = 1 - neighbours.similarities(probes(posts.shape[0]))
-    return ~neighbours.reach(1 - min(_deciding(radii(distances)), FARTHEST))
+    return ~neighbours.reach(1 - min(_middle(radii(distances)), FARTHEST))
 
 
 @kernel
 def _scan_rows(labels: Array, sizes: Array, dropped: int, c: int) -> tuple[Array, Array]:
-    """For each group's row of C: the sum of the entries above `dropped`, and the c-th largest.
+    """For each pattern's row of C: the sum of the entries above `dropped`, and the c-th largest.
 
     With NumPy's dense products instead, a whole `summarize` run on 60,000 posts takes twice as long
     (benchmarks/summaries.py, `--only libraries`).
     """
-    runs, groups = labels.shape
-    sums = np.empty(groups, np.int64)
-    agreed = np.empty(groups, np.int64)
-    row = np.empty(groups, np.uint8)
-    for group in range(groups):
+    runs, patterns = labels.shape
+    sums = np.empty(patterns, np.int64)
+    agreed = np.empty(patterns, np.int64)
+    row = np.empty(patterns, np.uint8)
+    for pattern in range(patterns):
         row[:] = 0
         for run in range(runs):
-            label = labels[run, group]
-            for other in range(groups):
+            label = labels[run, pattern]
+            for other in range(patterns):
                 row[other] += labels[run, other] == label
         # The casts keep the loops in narrow integers, many to a vector register.
         total, least = np.int32(0), np.uint8(dropped)
-        for other in range(groups):
+        for other in range(patterns):
             entry = row[other] if row[other] > least else np.uint8(0)
             total = np.int32(total + entry * sizes[other])
-        sums[group] = total
-        level, near = runs, sizes[group]
+        sums[pattern] = total
+        level, near = runs, sizes[pattern]
         while near < c and level > 0:
             level -= 1
             least, near = np.uint8(level), np.int32(0)
-            for other in range(groups):
+            for other in range(patterns):
                 near = np.int32(near + (row[other] >= least) * sizes[other])
-        agreed[group] = level
+        agreed[pattern] = level
     return sums, agreed

@@ -7,14 +7,14 @@ from topictrace_core.summaries.consensus import Consensus
 from topictrace_core.summaries.settings import Laplacian
 
 EIGENVALUES = 50
-DENSE_GROUPS = 400  # up to here a full decomposition is quicker than Lanczos iteration
+DENSE_PATTERNS = 400  # up to here a full decomposition is quicker than Lanczos iteration
 
 
 def smallest_eigenvalues(consensus: Consensus, form: Laplacian) -> Array:
     """Those of the whole n × n Laplacian, ascending."""
     degrees = consensus.times(consensus.sizes)
     values = _normalised(consensus, degrees) if form == "normalised" else _plain(consensus, degrees)
-    return np.sort(values.clip(0))[: min(EIGENVALUES, len(consensus.group_of))]
+    return np.sort(values.clip(0))[: min(EIGENVALUES, len(consensus.pattern_of))]
 
 
 def _normalised(consensus: Consensus, degrees: Array) -> Array:
@@ -24,24 +24,25 @@ def _normalised(consensus: Consensus, degrees: Array) -> Array:
 
 
 def _plain(consensus: Consensus, degrees: Array) -> Array:
-    """D − C. Its eigenvectors are constant on every group, or sum to zero inside one.
+    """D − C. An eigenvector is constant within each pattern, or sums to zero within one.
 
-    The second kind have that group's degree as eigenvalue; the first need one row a group.
+    The second kind has that pattern's degree as its eigenvalue. The first kind comes from a matrix
+    with one row a pattern.
     """
     within = np.repeat(degrees, np.minimum(consensus.sizes - 1, EIGENVALUES))
-    roots, groups = np.sqrt(consensus.sizes), len(degrees)
+    roots, patterns = np.sqrt(consensus.sizes), len(degrees)
 
     def apply(vector: Array) -> Array:
         return np.asarray(degrees * vector - roots * consensus.times(roots * vector))
 
-    if groups <= DENSE_GROUPS:
-        between = np.linalg.eigvalsh(np.array([apply(unit) for unit in np.eye(groups)]))
+    if patterns <= DENSE_PATTERNS:
+        between = np.linalg.eigvalsh(np.array([apply(unit) for unit in np.eye(patterns)]))
     else:
         from scipy.sparse.linalg import LinearOperator, eigsh
 
         # Shifted, since ARPACK's test of convergence is relative and the smallest value is 0.
         shift = degrees.mean()
-        operator = LinearOperator((groups, groups), lambda x: apply(x) + shift * x, dtype=float)
-        start = np.random.default_rng(0).standard_normal(groups)
+        operator = LinearOperator((patterns, patterns), lambda x: apply(x) + shift * x, dtype=float)
+        start = np.random.default_rng(0).standard_normal(patterns)
         between = eigsh(operator, EIGENVALUES, which="SA", v0=start, tol=1e-10)[0] - shift
     return np.concatenate([between, within])

@@ -1,4 +1,4 @@
-"""What a reader gets of an analysis: topics with their sentences, and word clouds."""
+"""What a reader gets of an analysis: themes with their sentences, and word clouds."""
 
 from collections import Counter, defaultdict
 
@@ -16,22 +16,25 @@ from topictrace_core.summaries.job import SummaryJob
 from topictrace_core.summaries.matrices import sums_by, with_values
 
 CLOUD_WORDS = 30
-FAINTEST = 0.02  # of a topic's first term: lighter ones are left over from rounding and chance
-LINK_SHARE = 0.3  # of a traced topic's posts, or of a summary topic's
-LEAST_SHARE = 0.1  # of a summary topic's posts, or a story of three would stand for hundreds
+FAINTEST = 0.02  # of a theme's first term: lighter ones are left over from rounding and chance
+LINK_SHARE = 0.3  # of a traced topic's posts, or of a theme's
+LEAST_SHARE = 0.1  # of a theme's posts, or a story of three would stand for hundreds
 
 
 def describe(
     job: SummaryJob, documents: Documents, noise: Array, analysis: Analysis, terms: int
 ) -> tuple[list[SummaryTopic], Array, list[WordCloud]]:
-    """The NMF topics that hold any post, strongest first; each document's place among them, or
-    NONE; and the consensus clusters, largest first. The analysis left the `noise` out."""
-    holds = with_values(documents.tfidf, np.ones_like(documents.tfidf.data))
+    """The themes, each document's place among them or NONE, and the word clouds.
+
+    A theme is an NMF topic that holds any post, and the strongest comes first. A cloud is a
+    consensus cluster, and the largest comes first. The analysis left the `noise` out.
+    """
+    incidence = with_values(documents.tfidf, np.ones_like(documents.tfidf.data))
     sizes = np.bincount(analysis.clusters)
-    commonest = _commonest(sums_by(holds[~noise], analysis.clusters, len(sizes)))
+    commonest = _commonest(sums_by(incidence[~noise], analysis.clusters, len(sizes)))
     leading = _leading(analysis.w, terms)
     words = _spell(job.batch, documents.keys[np.concatenate((commonest.columns, leading.columns))])
-    cloud_words, topic_words = commonest.cut(words), leading.cut(words[len(commonest.columns) :])
+    cloud_words, theme_words = commonest.cut(words), leading.cut(words[len(commonest.columns) :])
 
     counts = commonest.cut(commonest.values.astype(np.int64).tolist())
     clouds = [
@@ -41,18 +44,18 @@ def describe(
 
     marks = np.zeros_like(analysis.w)
     marks[leading.columns, leading.rows] = 1
-    held, topic_of = holds @ marks, np.empty(len(noise), np.int64)
+    held, theme_of = incidence @ marks, np.empty(len(noise), np.int64)
     fitted = documents.posts[~noise], analysis.h, held[~noise]
-    topics, topic_of[~noise] = _topics(job, *fitted, topic_words)
-    # Noise has no part in the record, but a post that holds two of a topic's terms is about it.
-    topic_of[noise] = _strongest(documents.tfidf[noise] @ analysis.w, held[noise] >= 2)
-    places = np.full(len(topic_words) + 1, NONE)  # the last is that of NONE
-    places[[*topics]] = np.arange(len(topics))
-    return [*topics.values()], places[topic_of], sorted(clouds, key=lambda cloud: -cloud.posts)
+    themes, theme_of[~noise] = _themes(job, *fitted, theme_words)
+    # Noise has no part in the record, but a post that holds two of a theme's terms is about it.
+    theme_of[noise] = _strongest(documents.tfidf[noise] @ analysis.w, held[noise] >= 2)
+    places = np.full(len(theme_words) + 1, NONE)  # the last is that of NONE
+    places[[*themes]] = np.arange(len(themes))
+    return [*themes.values()], places[theme_of], sorted(clouds, key=lambda cloud: -cloud.posts)
 
 
 def _strongest(strengths: Array, allowed: Array) -> Array:
-    """Each post's strongest topic among those allowed to it, or NONE."""
+    """Each post's strongest theme among those allowed to it, or NONE."""
     strengths = np.where(allowed, strengths, 0)
     return np.where(strengths.any(axis=1), strengths.argmax(axis=1), NONE)
 
@@ -64,17 +67,15 @@ def _commonest(counts: Array) -> Sparse:
 
 
 def _leading(w: Array, terms: int) -> Sparse:
-    """A row for each topic, of its weightiest terms."""
+    """A row for each theme, of its weightiest terms."""
     return _largest(np.where(w > FAINTEST * w.max(axis=0), w, 0).T, terms)
 
 
 def _largest(dense: Array, most: int) -> Sparse:
     """Each row's largest positive values, largest first."""
-    height, width = dense.shape
-    rows = Sparse.of(
-        np.full(height, width), np.tile(np.arange(width), height), dense.ravel(), width
-    )
-    return rows.largest(np.full(height, most))
+    filled = dense > 0
+    rows = Sparse.of(filled.sum(axis=1), filled.nonzero()[1], dense[filled], dense.shape[1])
+    return rows.largest(np.full(len(dense), most))
 
 
 def _spell(batch: Batch, keys: Array) -> list[str]:
@@ -83,39 +84,39 @@ def _spell(batch: Batch, keys: Array) -> list[str]:
     return usual_spellings(replace(batch, keys=single), keys)
 
 
-def _topics(
+def _themes(
     job: SummaryJob, positions: Array, h: Array, held: Array, terms: list[list[str]]
 ) -> tuple[dict[int, SummaryTopic], Array]:
-    """The topics by their columns of `h`, and each post's column.
+    """The themes by their columns of `h`, and each post's column.
 
-    `held` is how many of each topic's terms each post holds.
-    A post belongs to its strongest topic, among those of whose terms it holds any.
+    `held` is how many of each theme's terms each post holds. A post belongs to its strongest theme,
+    among those of whose terms it holds any.
     """
-    strengths, topic_of = np.where(held > 0, h, 0), _strongest(h, held > 0)
-    sizes = Counter(topic_of.tolist())
+    strengths, theme_of = np.where(held > 0, h, 0), _strongest(h, held > 0)
+    sizes = Counter(theme_of.tolist())
     # One term in common is often chance, and would send a reader to an unrelated sentence.
-    firm = held[np.arange(len(held)), topic_of] >= np.minimum(2, held.max(axis=0))[topic_of]
+    firm = held[np.arange(len(held)), theme_of] >= np.minimum(2, held.max(axis=0))[theme_of]
     traced = [job.topic_of[position] for position in positions.tolist()]
-    links = _links(np.where(firm, topic_of, NONE).tolist(), traced)
+    links = _links(np.where(firm, theme_of, NONE).tolist(), traced)
 
     fitness = held + strengths / (2 * strengths.max(initial=1))  # strength only breaks ties
-    topics = {}
-    for topic in np.argsort(-(h * h).sum(axis=0), kind="stable").tolist():
-        if topic in sizes:
-            best = fitness[:, topic].argmax()
-            fitness[best] /= 1000  # one long post must not speak for every topic
+    themes = {}
+    for theme in np.argsort(-(h * h).sum(axis=0), kind="stable").tolist():
+        if theme in sizes:
+            best = fitness[:, theme].argmax()
+            fitness[best] /= 1000  # one long post must not speak for every theme
             post = job.batch.posts[positions[best]]
-            shown = terms[topic], post.text, post.id, sizes[topic], links[topic]
-            topics[topic] = SummaryTopic(*shown, [*post.removed_with])
-    return topics, topic_of
+            shown = terms[theme], post.text, post.id, sizes[theme], links[theme]
+            themes[theme] = SummaryTopic(*shown, [*post.removed_with])
+    return themes, theme_of
 
 
-def _links(topic_of: list[int], traced: list[str | None]) -> dict[int, list[str]]:
-    """The traced topics that each summary topic covers, with the most posts in common first."""
-    sizes, traced_sizes = Counter(topic_of), Counter(traced)
+def _links(theme_of: list[int], traced: list[str | None]) -> dict[int, list[str]]:
+    """The traced topics that each theme covers, with the most posts in common first."""
+    sizes, traced_sizes = Counter(theme_of), Counter(traced)
     links: dict[int, list[str]] = defaultdict(list)
-    for (topic, name), shared in Counter(zip(topic_of, traced, strict=True)).most_common():
-        smaller = min(sizes[topic], traced_sizes[name])
-        if name is not None and shared >= max(LINK_SHARE * smaller, LEAST_SHARE * sizes[topic]):
-            links[topic].append(name)
+    for (theme, name), shared in Counter(zip(theme_of, traced, strict=True)).most_common():
+        smaller = min(sizes[theme], traced_sizes[name])
+        if name is not None and shared >= max(LINK_SHARE * smaller, LEAST_SHARE * sizes[theme]):
+            links[theme].append(name)
     return links

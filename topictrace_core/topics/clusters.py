@@ -1,4 +1,4 @@
-"""The paper's topics: each cluster of a window is one, and keeps its id while crisply unchanged."""
+"""The paper's topics: each cluster of a window is one, and keeps its id while it is unchanged."""
 
 from collections.abc import Iterator
 
@@ -97,6 +97,7 @@ class ClusterTracker:
     def _identify(
         self, count: int, crisp: list[Transition], sources: list[str], span: Span
     ) -> list[Identity]:
+        """A cluster that the crisp model finds unchanged or back again takes the old one's id."""
         identities = [Identity(span.topic_id(number), span.start, []) for number in range(count)]
         for step in crisp:
             if step.type in ("split", "merge"):
@@ -120,6 +121,7 @@ class ClusterTracker:
         described: list[Description],
         events: list[Event],
     ) -> Iterator[Report]:
+        """What could alert: a topic that emerges, splits, or goes on with many more texts."""
         sizes = tally(topic_of, len(identities)).tolist()
         number = {identity.id: number for number, identity in enumerate(identities)}
         enough = self._alerter.rules.min_posts
@@ -149,7 +151,7 @@ class ClusterTracker:
 
 
 def _topics(sample: Sample, clusters: Array, members: Array) -> tuple[Sparse, Array]:
-    """Each cluster's terms, the most prominent first, and the cluster that each text is most of."""
+    """Each cluster's terms, the most prominent first, and each text's best matching cluster."""
     prominence = (sample.frequencies * sample.readability)[members]
     by_member = Sparse.of_labels(members, prominence, sample.texts.width)
     terms = by_member.summed(clusters, int(clusters.max(initial=NONE)) + 1)

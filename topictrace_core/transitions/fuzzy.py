@@ -7,7 +7,7 @@ from operator import add
 from typing import Any, NamedTuple
 
 from topictrace_core.records import Event, EventType, Membership, Span, Strength
-from topictrace_core.transitions.crisp import SLACK, holds
+from topictrace_core.transitions.crisp import SLACK, is_most_of
 from topictrace_core.transitions.overlap import Cluster, shared, size
 
 LIMITS = (0.3, 0.4, 0.6, 0.7)
@@ -61,7 +61,7 @@ def continuation(old: Cluster, new: Cluster) -> Iterator[Transition]:
     absorb 0.67 strong
     """
     both, before, after = shared(old, new), size(old), size(new)
-    within, around = holds(both, before), holds(both, after)
+    within, around = is_most_of(both, before), is_most_of(both, after)
     verdicts = within and around, within and not around, around and not within
     for kind, x, crisp in zip(PAIR_TYPES, pair_ratios(both, before, after), verdicts, strict=True):
         if x > SLACK or kind == "unchanged":

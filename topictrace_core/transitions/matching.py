@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from topictrace_core.jit import Array
 from topictrace_core.records import EventType
 from topictrace_core.sparse import offsets_of
-from topictrace_core.transitions.crisp import ALPHA, SLACK, holds
+from topictrace_core.transitions.crisp import ALPHA, SLACK, is_most_of
 from topictrace_core.transitions.fuzzy import PAIR_TYPES, pair_ratios
 from topictrace_core.transitions.overlap import Cluster
 from topictrace_core.transitions.table import ROW, TYPES, TransitionTable
@@ -75,14 +75,14 @@ class _Side:
 
         # The crisp model gives a cluster the first of these verdicts that fits it: it is the same
         # as another, it is divided among several that are parts of it, or another contains it.
-        is_part = holds(common.data, _lengths(others)[common.indices])
-        self.is_host = holds(common.data, self.sizes[self.own])
+        is_part = is_most_of(common.data, _lengths(others)[common.indices])
+        self.is_host = is_most_of(common.data, self.sizes[self.own])
         self.is_same = is_part & self.is_host
         has_same = np.bincount(self.own[self.is_same], minlength=len(self.sizes)) > 0
         cells = self.own[is_part], common.indices[is_part]
         parts = csr_array((np.ones(len(cells[0]), bool), cells), common.shape)
         covered = _lengths((parts @ others).multiply(terms))
-        self.divided = ~has_same & (_lengths(parts) > 1) & holds(covered, self.sizes)
+        self.divided = ~has_same & (_lengths(parts) > 1) & is_most_of(covered, self.sizes)
         self.undecided = ~has_same & ~self.divided
 
     def linked_sets(self) -> list[Sequence[int]]:
@@ -96,7 +96,7 @@ def _pair_rows(before: _Side, after: _Side) -> Array:
     a, b, both = before.own, before.common.indices, before.common.data
     ratios = pair_ratios(both, before.sizes[a], after.sizes[b])
     absorbed = before.is_host & before.undecided[a]
-    dissolved = holds(both, after.sizes[b]) & after.undecided[b]
+    dissolved = is_most_of(both, after.sizes[b]) & after.undecided[b]
     columns = zip(PAIR_TYPES, ratios, (before.is_same, absorbed, dissolved), strict=True)
     rows = np.stack([_rows(kind, a, b, x, crisp) for kind, x, crisp in columns], axis=1).ravel()
     return np.asarray(rows[rows["x"] > SLACK])
@@ -106,7 +106,7 @@ def _reappearances(ended: csr_array, new: csr_array, first: int) -> Array:
     """Ended clusters that share α of both with a new one. They are numbered from `first`."""
     common = _common_terms(ended, new).tocoo()
     sizes = _lengths(ended)[common.row], _lengths(new)[common.col]
-    same = holds(common.data, np.maximum(*sizes))
+    same = is_most_of(common.data, np.maximum(*sizes))
     x = pair_ratios(common.data[same], sizes[0][same], sizes[1][same])[0]
     return _rows("reappear", first + common.row[same], common.col[same], x, True)
 

@@ -16,12 +16,12 @@ class Succession(Struct):
     # Each with the number of its last window.
     ended: dict[str, tuple[int, Cluster]] = field(default_factory=dict)
 
-    def forget(self, now: int, horizon: int) -> None:
-        """Drop the clusters that have missed more than `horizon` windows before window `now`."""
+    def forget(self, now: int, windows: int) -> None:
+        """Drop the clusters that have missed more than so many windows before window `now`."""
         self.ended = {
             name: (last, cluster)
             for name, (last, cluster) in self.ended.items()
-            if now - last - 1 <= horizon
+            if now - last - 1 <= windows
         }
 
     def compare(self, new: Sequence[Cluster]) -> tuple[TransitionTable, list[str]]:
