@@ -10,7 +10,7 @@ from msgspec.structs import astuple
 from topictrace.api.arguments import settings_of
 from topictrace.api.records import Alignment, Records
 from topictrace.tables.inputs import NO_TIME, Row, Status, columns_of
-from topictrace_connectors.files.window import WindowAdvisor
+from topictrace_connectors.files.window import suggested_window
 from topictrace_connectors.formats.options import zone_named
 from topictrace_core.errors import TopictraceError
 from topictrace_core.posts import Post, iso_time
@@ -94,9 +94,8 @@ class Themes(Summary, dict=True, gc=True):
         """Each theme's size in each window that has posts. By default, the window suits them."""
         if not (dated := self._dated()):
             raise TopictraceError("The posts have no times; if they do, give time_field=.")
-        advisor = WindowAdvisor()
-        advisor.add(sorted(time for time, _ in dated))
-        length = settings_of({}, window=window).window or advisor.window()
+        times = sorted(time for time, _ in dated)
+        length = settings_of({}, window=window).window or suggested_window(times, len(times))
         windows = Windows(length, zone_named(vars(self)["timezone"]))
         numbers = [windows.number(time) for time, _ in dated]
         totals = Counter(numbers)

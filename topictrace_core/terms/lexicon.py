@@ -67,8 +67,10 @@ def look_up(codes: Array, tokens: Array, lexicon: Array, lemmas: Array) -> None:
         token.spelling, token.usage, token.traits = spelling, entry.usage, traits
         if entry.lemma:
             token.key = lemmas[entry.lemma]
+        elif _CYRILLIC_A <= codes[end - 1] >> 4 <= _CYRILLIC_YA:
+            token.key = _russian_stem(codes, start, end)
         else:
-            token.key = _uninflected(codes, start, end, lexicon, lemmas) or spelling
+            token.key = _singular(codes, start, end, lexicon, lemmas) or spelling
 
 
 @kernel
@@ -81,8 +83,10 @@ def keys(codes: Array, starts: Array, ends: Array, lexicon: Array, lemmas: Array
         lemma = lexicon[_slot(lexicon, spelling)].lemma
         if lemma:
             found[row] = lemmas[lemma]
+        elif _CYRILLIC_A <= codes[end - 1] >> 4 <= _CYRILLIC_YA:
+            found[row] = _russian_stem(codes, start, end)
         else:
-            found[row] = _uninflected(codes, start, end, lexicon, lemmas) or spelling
+            found[row] = _singular(codes, start, end, lexicon, lemmas) or spelling
     return found
 
 
@@ -157,10 +161,8 @@ def _slot(lexicon: Array, spelling: np.uint64) -> int:
 
 
 @kernel
-def _uninflected(codes: Array, start: int, end: int, lexicon: Array, lemmas: Array) -> np.uint64:
-    """The key of a regular plural's singular or of a Russian word's stem, or else 0."""
-    if _CYRILLIC_A <= codes[end - 1] >> 4 <= _CYRILLIC_YA:
-        return _finish(_absorb(_SEED, codes, start, _stem_end(codes, start, end)))
+def _singular(codes: Array, start: int, end: int, lexicon: Array, lemmas: Array) -> np.uint64:
+    """The key of a regular plural's singular, or 0 if this is no such plural."""
     if end - start < 4 or codes[end - 1] >> 4 != _S:
         return np.uint64(0)
     fourth, third, second = codes[end - 4] >> 4, codes[end - 3] >> 4, codes[end - 2] >> 4
@@ -176,8 +178,8 @@ def _uninflected(codes: Array, start: int, end: int, lexicon: Array, lemmas: Arr
 
 
 @kernel
-def _stem_end(codes: Array, start: int, end: int) -> int:
-    """Where a Russian word's longest case ending begins.
+def _russian_stem(codes: Array, start: int, end: int) -> np.uint64:
+    """The key of a word without its longest case ending.
 
     Snowball's stemmer takes endings of verbs off nouns too: "метеорит" loses "ит", and
     "метеорита" keeps it.
@@ -191,7 +193,7 @@ def _stem_end(codes: Array, start: int, end: int) -> int:
         for known in _ENDINGS:
             if known == ending:
                 stem_end = end - size
-    return stem_end
+    return _finish(_absorb(_SEED, codes, start, stem_end))
 
 
 @kernel

@@ -1,13 +1,14 @@
 """The user's own stop words and phrases. They match by key, as two spellings of one term do."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from Stemmer import Stemmer
 
 from topictrace_core.jit import Array
 from topictrace_core.terms import lexicon
+from topictrace_core.terms.characters import fold
 from topictrace_core.terms.model import Model
 from topictrace_core.terms.tokens import BREAK, HANDLE, HASHTAG, PIECE
 
@@ -27,22 +28,22 @@ def inflections(word: str) -> list[str]:
 
 
 class StopWords:
-    def __init__(self, keys: Iterable[int], longest: int, model: Model) -> None:
-        """`longest` is the most tokens that one of them may be written as."""
-        self._keys = np.array([*keys], np.uint64)
+    def __init__(
+        self, words: Sequence[str], keys: Iterable[int], longest: int, model: Model
+    ) -> None:
+        """`longest` is the most tokens that one of the words may be written as."""
+        self._keys = np.unique(np.array([*keys], np.uint64))
+        codes, _, bounds = fold([word.strip().lstrip("#@") for word in words], model.characters)
+        self._initials = np.unique(codes[bounds[:-1]] >> 4)
         self._longest, self._model = longest, model
 
     def erase(self, codes: Array, tokens: Array, offsets: Array) -> None:
         """Make each use a break, which is no term and ends a name."""
         forms = tokens["form"]
-        stopped = (forms <= HANDLE) & np.isin(tokens["key"], self._keys)
-        post_of = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-        for size in range(2, self._longest + 1):
-            rows = np.flatnonzero((forms[: 1 - size] <= PIECE) & (forms[size - 1 :] <= PIECE))
-            rows = rows[post_of[rows] == post_of[rows + size - 1]]
-            spans = tokens["start"][rows], tokens["end"][rows + size - 1]
-            keys = lexicon.keys(codes, *spans, self._model.lexicon, self._model.lemmas)
-            stopped[rows[np.isin(keys, self._keys), None] + np.arange(size)] = True
+        stopped = (forms <= HANDLE) & _among(tokens["key"], self._keys)
+        starts, ends = self._phrases(codes, tokens, offsets)
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            stopped[start : end + 1] = True
 
         # A hashtag takes its words with it, and goes when they have all gone.
         pieces = np.flatnonzero(forms == PIECE)
@@ -51,3 +52,21 @@ class StopWords:
         stopped[pieces] |= stopped[hashtags]
         stopped[np.setdiff1d(hashtags, hashtags[~stopped[pieces]])] = True
         forms[stopped] = BREAK
+
+    def _phrases(self, codes: Array, tokens: Array, offsets: Array) -> tuple[Array, Array]:
+        """The first and last tokens of each run of them that spells a stop word."""
+        words = tokens["form"] <= PIECE
+        rows = np.flatnonzero(words & _among(codes[tokens["start"]] >> 4, self._initials))
+        lasts = rows[:, None] + np.arange(1, self._longest)
+        in_post = lasts < offsets[offsets.searchsorted(rows, side="right"), None]
+        runs, sizes = np.nonzero(in_post & words.take(lasts, mode="clip"))
+        firsts, lasts = rows[runs], lasts[runs, sizes]
+        spans = tokens["start"][firsts], tokens["end"][lasts]
+        keys = lexicon.keys(codes, *spans, self._model.lexicon, self._model.lemmas)
+        found = _among(keys, self._keys)
+        return firsts[found], lasts[found]
+
+
+def _among(values: Array, ordered: Array) -> Array:
+    """As `np.isin`, without its cost for each call."""
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)

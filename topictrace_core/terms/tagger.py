@@ -58,7 +58,7 @@ class Tagger(ABC):
         lemmas = tokens[offsets[:-1][sizes == 1]]  # a pipeline may have its own
         forms = (form for word in words for form in inflections(word.strip()))
         keys = [*keys_of(forms).view(np.uint64), *lemmas["key"][lemmas["form"] == WORD]]
-        self._stop_words = StopWords(keys, max(selection.LONGEST_NAME, *sizes), self.model)
+        self._stop_words = StopWords(words, keys, max(selection.LONGEST_NAME, *sizes), self.model)
 
     @abstractmethod
     def tag(self, texts: list[str]) -> Reading:
