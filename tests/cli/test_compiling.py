@@ -12,6 +12,7 @@ from topictrace.cli import compiling
 from topictrace_core.jit import kernel
 
 PROGRAM = """
+import sys
 from topictrace.cli import compiling, terminal
 from topictrace_core.jit import kernel
 
@@ -22,6 +23,8 @@ def double(x):
 terminal.prepare(quiet=False, verbose=False)
 compiling.announce_compilation()
 assert double(2) == 4
+assert "scipy.linalg" not in sys.modules
+import scipy.linalg  # which stays at hand for what needs it
 """
 
 

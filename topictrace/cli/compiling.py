@@ -1,4 +1,4 @@
-"""Says why a first run is slower, and shortens it by compiling in two processes."""
+"""Starts Numba. It says why a first run is slower, and shortens it with two processes."""
 
 import logging
 import os
@@ -7,19 +7,38 @@ import sys
 from contextlib import ExitStack, suppress
 from typing import Any
 
+import numpy as np
 from numba.core import event
+
+from topictrace_core.key_index import KeyIndex
 
 log = logging.getLogger(__name__)
 
 # -P keeps a user's own file, such as dataflow.py, from being imported in place of a library.
 _COMPILER = sys.executable, "-P", "-m", "topictrace.cli.precompiling"
 _HALVES = "stories", "terms"
+_BLAS = "scipy.linalg"
 
 
 def announce_compilation(*, in_parallel: bool = False) -> None:
     """`in_parallel` is for runs that follow stories, which need all that the two processes make."""
+    start_numba()
     # Numba raises this event only for code that it did not find in its cache.
     event.register("numba:compile", _FirstCompilation(in_parallel))  # type: ignore[no-untyped-call]
+
+
+def start_numba() -> None:
+    """Have Numba load itself, which it does for the first kernel, while SciPy's BLAS is hidden.
+
+    Numba treats that as optional, and no kernel uses it. It would add a tenth to a short run.
+    """
+    modules: dict[str, Any] = sys.modules
+    if _BLAS not in modules:
+        modules[_BLAS] = None  # which makes its import fail
+        try:
+            KeyIndex().find(np.zeros(0, np.int64))
+        finally:
+            del modules[_BLAS]
 
 
 class _FirstCompilation(event.Listener):
