@@ -77,15 +77,18 @@ class Drafter:
                 draft.examples, draft.subtopics = each.examples, subtopics
 
         if self._quotes:
-            self._quote(numbers.tolist(), sizes.tolist(), rows, places)
+            self._quote(featured, rows, places)
 
-    def _quote(self, numbers: list[int], sizes: list[int], rows: Array, places: Array) -> None:
+    def _quote(self, featured: Array, rows: Array, places: Array) -> None:
         memory = self._memory
-        least = float(memory.parameters.min_sources * memory.feed["scale"])
+        numbers, sizes, is_news = (
+            memory.stories[column][featured].tolist() for column in ("number", "texts", "known")
+        )
+        least = memory.parameters.min_sources * max(1, least_texts(memory))
         copies: dict[int, Counter[int]] = defaultdict(Counter)
         columns = rows.tolist(), memory.rows["original"][rows].tolist(), places.tolist()
         for row, original, place in zip(*columns, strict=True):
-            if sizes[place] >= least:  # a story too small to be news is left with its examples
+            if sizes[place] >= least or is_news[place]:  # a small one is left with its examples
                 copies[place][original] += row != original
         for place, own in copies.items():
             self._drafts.open[numbers[place]].quotes += quote(memory.posts, own, sizes[place])
@@ -131,6 +134,15 @@ class Drafter:
         copies = np.bincount(of_key[: len(texts)], minlength=len(keys))
         texts, places = last - 1 - keys % last, keys // last
         return Portraits(memory, self._speller, texts, places, count, copies)
+
+
+def least_texts(memory: Memory) -> float:
+    """The size from which a story is written, which grows with the feed's rate.
+
+    Below 90 posts a second, every story has it from birth. A firehose has a hundred new stories of
+    three texts each second, which nobody could read.
+    """
+    return float(memory.feed["scale"] ** 3 / memory.parameters.min_texts**2)
 
 
 def _once_each(quotes: list[Example]) -> list[Example]:

@@ -15,7 +15,7 @@ from topictrace_core.records import Alert, Span
 from topictrace_core.settings import STEP, AlertRules, Method, milliseconds
 from topictrace_core.sparse import NONE
 from topictrace_core.spelling import Speller
-from topictrace_core.stories.drafting import Drafter, Drafts
+from topictrace_core.stories.drafting import Drafter, Drafts, least_texts
 from topictrace_core.stories.following import follow
 from topictrace_core.stories.lineage import Lineage
 from topictrace_core.stories.memory import Memory, SavedMemory
@@ -124,10 +124,9 @@ class StoryTracker:
         """The posts whose stories are now final, and the numbers of those that merged away."""
         memory, feed, state = self._memory, self._memory.feed, self._state
         heirs = self._merge(span)
-        if feed["scale"] > memory.parameters.min_texts:
-            # A firehose has a hundred new stories of three texts every second, which nobody reads.
+        if (least := least_texts(memory)) > memory.parameters.min_texts:
             is_heard_of = np.isin(memory.stories["number"], [*self._lineage.stories])
-            matters = is_heard_of | (memory.stories["texts"] >= feed["scale"])
+            matters = is_heard_of | (memory.stories["texts"] >= least)
             heirs[~matters[heirs]] = NONE
         expiring = max(state.expired, int(feed["oldest"]))
         rows, stories = settle(memory.tables, heirs, state.expired, expiring)
