@@ -40,6 +40,15 @@ def test_the_files_give_the_same_page_as_the_run(tmp_path):
     assert built(harbour()).write(tmp_path).read_bytes() == write_report(tmp_path).read_bytes()
 
 
+@pytest.mark.parametrize(("headline", "shown"), [("", "R&D"), ("Funds are cut", "R&amp;D")])
+def test_entities_are_decoded_only_in_folders_from_before_headlines(tmp_path, headline, shown):
+    story = topic(0, "lab", 9, text="R&amp;D", headline=headline)
+    themes = summary(0, ["lab"], "R&amp;D")
+    data = embedded(write_report(save(tmp_path, [output(0, [story], summaries=[themes])])))
+    assert data["stories"][0]["quotes"][0]["text"] == shown
+    assert data["summaries"][0]["topics"][0]["sentence"] == shown
+
+
 def test_a_running_runs_half_written_line_is_left_for_later(tmp_path):
     save(tmp_path, harbour(), finished=False)
     whole = embedded(write_report(tmp_path))

@@ -37,7 +37,7 @@ def test_search_takes_whole_words_and_phrases_in_all_that_the_page_has(show):
         assert set(lanes(page)) == found, search
     expect(page.locator("#left-out")).to_contain_text("None has the whole word")
     page.fill("#search", "jesuisahmed")
-    page.locator("#elsewhere button", has_text="the themes of 1 Mar").click()
+    page.locator("#elsewhere button", has_text="themes of 1 Mar").click()
     expect(page.locator("#theme-list")).to_be_in_viewport()
 
 
@@ -72,6 +72,11 @@ def test_times_can_be_in_the_readers_zone_and_the_choice_lasts(show):
     assert ticks(page)[:2] == ["1 Mar04:00", "05:00"]
     page.reload()
     expect(page.locator("#source")).to_contain_text("times in Asia/Tehran")
+
+    page.select_option("#zone", "UTC")
+    page.locator("#alerts button").first.click()
+    page.get_by_text("Show in my time").click()
+    expect(page.locator("#story-alert .kicker")).to_contain_text("1 Mar, 04:00 Asia/Tehran")
 
 
 def test_a_windows_length_is_exact(show):

@@ -45,7 +45,7 @@ def biggest_and_latest(items: Sequence[T], most: int, size: Callable[[T], int]) 
 def leading_stories(ranked: list[Story], most: int) -> list[Story]:
     """The first of `ranked`, with a third of the places kept for the latest of the others."""
     first = most - most // 3
-    latest = heapq.nlargest(most // 3, ranked[first:], key=lambda story: story.latest.window)
+    latest = heapq.nlargest(most // 3, ranked[first:], key=lambda story: story.latest_window)
     return ranked[:first] + sorted(latest, key=lambda story: -story.importance)
 
 

@@ -19,9 +19,10 @@ from topictrace.report.choosing import (
 )
 from topictrace.report.clock import Clock
 from topictrace.report.quotes import allowances, thinned
-from topictrace.report.stories import Story, ids_in, without
+from topictrace.report.stories import Story, ids_in
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span, coarsened, milliseconds
+from topictrace_connectors.notify.deletions import without
 from topictrace_connectors.tally import add_each
 from topictrace_core.output import Output
 from topictrace_core.posts import is_removed
@@ -151,8 +152,8 @@ class Digest(Struct):
         """Keeps the stories that a page wants, and those that may yet grow."""
         ranked = by_importance(self.stories.values())
         kept = wanted_topics(ranked, self.alerts, STORIES)
-        newest = max((story.latest.window for story in ranked), default=0)
-        running = [story.peak.topic for story in ranked if story.latest.window >= newest - 1]
+        newest = max((story.latest_window for story in ranked), default=0)
+        running = [story.peak.topic for story in ranked if story.latest_window >= newest - 1]
         kept.update(running[: 2 * STORIES])
         self.stories = {topic: story for topic, story in self.stories.items() if topic in kept}
         while sum(len(story.volume) for story in self.stories.values()) > SPANS:
@@ -165,7 +166,7 @@ class Digest(Struct):
 
     def forget_deleted(self) -> None:
         """Drops the posts that their authors deleted, and the headlines taken from them."""
-        deleted = self.deleted.keys()
+        deleted = self.deleted
         if not deleted:
             return
         for story in self.stories.values():

@@ -9,6 +9,7 @@ from typing import Any
 from topictrace.report.digest import Digest
 from topictrace.report.volume import milliseconds
 from topictrace_connectors.folder import read_records
+from topictrace_connectors.formats.markup import unescaped
 from topictrace_core.output import Output
 
 _TRACED = ("windows", "topics", "quotes", "events", "alerts")
@@ -18,7 +19,12 @@ _AT_ONCE = 100
 
 def read_digest(folder: Path) -> Digest:
     digest = Digest()
+    # Records from before there were headlines have the platform's "&amp;" in their posts.
+    first = list(islice(read_records(folder, "topics"), _AT_ONCE))
+    is_escaped = bool(first) and not any(topic.headline for topic in first)
     for output in _outputs(folder):
+        if is_escaped:
+            _unescape(output)
         digest.add(output)
     return digest
 
@@ -42,6 +48,15 @@ def _outputs(folder: Path) -> Iterator[Output]:
             output = Output()
             setattr(output, kind, some)
             yield output
+
+
+def _unescape(output: Output) -> None:
+    for posts in [t.examples for t in output.topics] + [a.examples for a in output.alerts]:
+        for post in posts:
+            post.text = unescaped(post.text)
+    for summary in output.summaries:
+        for theme in summary.topics:
+            theme.sentence = unescaped(theme.sentence)
 
 
 def _start(entry: tuple[str, Any]) -> int:

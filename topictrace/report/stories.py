@@ -1,7 +1,7 @@
 """What the report remembers of one story: a topic over all of its windows."""
 
-from collections.abc import Iterator, Set
-from typing import Self, TypeVar
+from collections.abc import Container, Iterator
+from typing import Self
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from topictrace.report import quotes
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span
-from topictrace_core.output import surviving
+from topictrace_connectors.notify.deletions import without
 from topictrace_core.posts import is_removed
 from topictrace_core.records import Alert, Example, Subtopic, Topic
 
@@ -25,30 +25,12 @@ ALERT_WEIGHT = 3  # an alert makes a story matter as much as one this many times
 Sample = tuple[int, list[str], list[float]]  # a window, its terms and their weights
 
 
-class Moment(Struct, gc=False):
-    """What a story said in one of its windows."""
-
-    window: int
-    label: str
-    headline: str
-    headline_from: list[str]
-    examples: list[Example]
-
-    @classmethod
-    def of(cls, topic: Topic, window: int) -> Self:
-        said = topic.label, topic.headline, topic.headline_from
-        return cls(window, *said, shortened(topic.examples[:1]))
-
-
-Quoting = TypeVar("Quoting", Topic, Alert, Moment)
-
-
 class Story(Struct, eq=False):
     peak: Topic  # names the story
     peak_window: int
-    first: Moment
-    latest: Moment
-    latest_sample: Sample
+    first: Topic
+    latest: Topic
+    latest_window: int
     subtopics: int = 0  # at the peak, whether kept or not
     parents: list[str] = field(default_factory=list)  # the latest
     earlier_parents: int = 0
@@ -65,8 +47,8 @@ class Story(Struct, eq=False):
 
     @classmethod
     def beginning(cls, topic: Topic, window: int) -> Self:
-        moment, sample = Moment.of(topic, window), _sample(topic, window)
-        story = cls(_trimmed(topic), window, moment, moment, sample, len(topic.subtopics))
+        brief = _brief(topic)
+        story = cls(_trimmed(topic), window, brief, brief, window, len(topic.subtopics))
         story._count(topic, window)
         return story
 
@@ -74,7 +56,7 @@ class Story(Struct, eq=False):
         if topic.posts > self.peak.posts:
             self.peak, self.peak_window = _trimmed(topic), window
             self.subtopics = len(topic.subtopics)
-        self.latest, self.latest_sample = Moment.of(topic, window), _sample(topic, window)
+        self.latest, self.latest_window = _brief(topic), window
         self._count(topic, window)
 
     def _count(self, topic: Topic, window: int) -> None:
@@ -90,7 +72,7 @@ class Story(Struct, eq=False):
             self.earlier_parents += len(self.parents[:-PARENTS])
             del self.parents[:-PARENTS]
         if self.windows % self.stride == 0:
-            self.samples.append(self.latest_sample)
+            self.samples.append((window, self.latest.terms, self.latest.weights))
             if len(self.samples) > SAMPLES:
                 self.samples, self.stride = self.samples[::2], self.stride * 2
         self.windows += 1
@@ -108,7 +90,7 @@ class Story(Struct, eq=False):
     def importance(self) -> int:
         return self.posts * ALERT_WEIGHT if self.alerted else self.posts
 
-    def forget(self, deleted: Set[str]) -> None:
+    def forget(self, deleted: Container[str]) -> None:
         self.peak = without(self.peak, deleted)
         self.first, self.latest = without(self.first, deleted), without(self.latest, deleted)
         self.quoted = {
@@ -125,22 +107,22 @@ class Story(Struct, eq=False):
             yield from (post.id, *post.removed_with)
 
 
-def without(record: Quoting, deleted: Set[str]) -> Quoting:
-    """A copy with nothing of the deleted posts, since records are shared with other listeners."""
-    if not deleted.isdisjoint(record.headline_from):
-        record = replace(record, headline="", headline_from=[])
-    return replace(record, examples=surviving(record.examples, deleted))
-
-
-def ids_in(record: Topic | Alert | Moment) -> Iterator[str]:
+def ids_in(record: Topic | Alert) -> Iterator[str]:
     """The ids whose deletion would take something from the record."""
     yield from record.headline_from
     for post in record.examples:
         yield from (post.id, *post.removed_with)
 
 
-def _sample(topic: Topic, window: int) -> Sample:
-    return window, topic.terms[:SAMPLE_TERMS], topic.weights[:SAMPLE_TERMS]
+def _brief(topic: Topic) -> Topic:
+    """A copy with what the page shows of a window other than the peak."""
+    return replace(
+        topic,
+        terms=topic.terms[:SAMPLE_TERMS],
+        weights=topic.weights[:SAMPLE_TERMS],
+        subtopics=[],
+        examples=shortened(topic.examples[:1]),
+    )
 
 
 def _trimmed(topic: Topic) -> Topic:

@@ -1,13 +1,21 @@
 """One story, as the page and the figure are given it."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from topictrace.report.quotes import thinned
-from topictrace.report.stories import SAMPLE_TERMS, Moment, Story
-from topictrace.report.text import readable
+from topictrace.report.stories import SAMPLE_TERMS, Story
 from topictrace.report.volume import Span
 from topictrace_core.records import Example, Subtopic, Topic
+
+
+class Moment(Struct):
+    """What a story said in one of its windows."""
+
+    window: int
+    label: str
+    headline: str
+    headline_from: list[str]
+    examples: list[Example]  # one, which stands in where there is no headline
 
 
 class StoryView(Struct):
@@ -41,10 +49,11 @@ def story_view(
     story: Story, lane: int, since: int, posts: int, left_out: tuple[int, int]
 ) -> StoryView:
     peak = story.peak
-    samples = {at: (terms, w) for at, terms, w in (*story.samples, story.latest_sample)}
-    samples[story.peak_window] = peak.terms[:SAMPLE_TERMS], peak.weights[:SAMPLE_TERMS]
-    moments = {m.window: m for m in (story.first, Moment.of(peak, story.peak_window), story.latest)}
-    examples = readable_posts([*peak.examples, *story.first.examples, *story.latest.examples])
+    topics = {story.volume[0][0]: story.first, story.latest_window: story.latest}
+    topics[story.peak_window] = peak
+    samples = {at: (terms, weights) for at, terms, weights in story.samples}
+    samples |= {at: (t.terms[:SAMPLE_TERMS], t.weights[:SAMPLE_TERMS]) for at, t in topics.items()}
+    examples = [*peak.examples, *story.first.examples, *story.latest.examples]
     return StoryView(
         id=peak.topic,
         label=peak.label,
@@ -67,18 +76,13 @@ def story_view(
         all_transitions=story.transitions,
         parents=story.parents,
         left_out=left_out,
-        # A post stands in for a headline only where there is none.
         moments=[
-            replace(moment, examples=[] if moment.headline else readable_posts(moment.examples))
-            for moment in moments.values()
+            Moment(at, t.label, t.headline, t.headline_from, [] if t.headline else t.examples[:1])
+            for at, t in sorted(topics.items())
         ],
         telling=max(examples, key=lambda example: _telling(example, peak), default=None),
-        quotes=readable_posts(list(thinned(story.quoted, posts).values())),
+        quotes=list(thinned(story.quoted, posts).values()),
     )
-
-
-def readable_posts(posts: list[Example]) -> list[Example]:
-    return [replace(post, text=readable(post.text)) if "&" in post.text else post for post in posts]
 
 
 def _telling(example: Example, peak: Topic) -> float:

@@ -17,8 +17,8 @@ from topictrace.report.clock import Clock
 from topictrace.report.digest import Digest
 from topictrace.report.quotes import allowances
 from topictrace.report.stories import Story
-from topictrace.report.story_view import StoryView, readable_posts, story_view
-from topictrace.report.text import clipped, readable
+from topictrace.report.story_view import StoryView, story_view
+from topictrace.report.text import clipped
 from topictrace.report.timeline import Knot, across_episodes, background, lane_order, time_axis
 from topictrace.report.volume import Span, pooled
 from topictrace_core.records import (
@@ -97,7 +97,7 @@ def view_of(digest: Digest, run: Run, *, lanes: int = LANES, share: float = 1) -
         group_totals=busy if len(busy) > 1 else {},
         stories=_stories(digest, stories, order, _posts_for(stories, alerts, share)),
         transitions=_transitions(digest, stories, int(limits.EVENTS * share)),
-        alerts=[replace(alert, examples=readable_posts(alert.examples)) for alert in alerts],
+        alerts=alerts,
         parents=parents,
         summaries=[_summary(summary) for summary in summaries],
         rejected=dict(digest.first_rejected),
@@ -162,7 +162,7 @@ def _transitions(digest: Digest, stories: list[Story], most: int) -> list[Transi
 def _summary(summary: Summary) -> Summary:
     return replace(
         summary,
-        topics=[replace(t, sentence=readable(clipped(t.sentence))) for t in summary.topics],
+        topics=[replace(t, sentence=clipped(t.sentence)) for t in summary.topics],
         clusters=[
             WordCloud(c.posts, dict(sorted(c.counts.items(), key=lambda n: -n[1])[:CLOUD_TERMS]))
             for c in summary.clusters

@@ -11,7 +11,7 @@ function drawAlert() {
   const alert = alertsById.get(choice.alert);
   byId("story-alert").hidden = !choice.alert;
   fill(byId("story-alert"), alert ? [
-    el("p.kicker", {}, alertTag(alert), `${moment(alert.raised)} ${zone.name}`, groupTag(alert.group)),
+    el("p.kicker", {}, alertTag(alert), `${moment(alert.raised)} ${zone.name}`, ownTime(alert.raised), groupTag(alert.group)),
     el("h3", {}, headlineOf(alert)),
     el("p.quiet", {}, alert.headline && [isolated(alert.label), " · "], evidence(alert)),
     alert.type === "split" && splitOf(alert),
@@ -80,6 +80,6 @@ function drawDevelopments(story) {
   ].filter(Boolean).sort(([a], [b]) => a - b);
   const missing = story.all_alerts - story.alerts.length;
   fill(byId("developments"), entries.map(([, entry]) => entry));
-  fill(byId("developments-note"), "Its alerts, turns and peak, earliest first.",
+  fill(byId("developments-note"), `${counted(entries.length, "development")}, earliest first.`,
     missing > 0 && ` Only in the run's records: ${counted(missing, "alert")}.`);
 }

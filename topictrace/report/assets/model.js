@@ -46,7 +46,8 @@ function load(view) {
     alert.stories = storiesOf(alert.topics);
     alert.raised = Date.parse(alert.raised_at);
     // An alert is raised at a story's first few posts, so its size is what the story came to.
-    alert.size = Math.max(alert.posts, alert.stories.reduce((sum, story) => sum + story.posts, 0));
+    // An update counts for itself, or those of one great story would bury all other alerts.
+    alert.size = Math.max(alert.posts, alert.type === "update" ? 0 : sum(alert.stories.map(({ posts }) => posts)));
     for (const story of alert.stories) story.alerts.push(alert);
   }
 }

@@ -68,7 +68,7 @@ function foundElsewhere({ alerts, summaries }) {
   const links = [
     ...alerts.map((alert) => alertButton(alert, isolated(alert.label))),
     ...summaries.map((summary) => el("button.story-link", { type: "button", "data-summary": summary.id },
-      `the themes of ${summaryPeriod(summary)}`)),
+      `themes of ${summaryPeriod(summary)}`)),
   ];
-  return links.length > 0 && ["Also in ", someOf(links, 4, "; "), "."];
+  return links.length > 0 && ["Also in ", someOf(links, 3, "; "), "."];
 }

@@ -87,9 +87,15 @@ function windowLength() {
   return unit ? counted(Number(count), unit === "d" ? "day" : "month") : exactDuration(data.window);
 }
 
+const ownZone = () => Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** For a reader who comes by a link, far from the menu: a button that chooses their own zone. */
+const ownTime = (time) => offsetAt(time) !== -MINUTE * new Date(time).getTimezoneOffset()
+  && el("button.link", { type: "button", "data-zone": ownZone() }, "Show in my time");
+
 /** Offers UTC, the run's zone and the reader's. Opens in the reader's last choice, or the run's. */
 function offerZones() {
-  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const own = ownZone();
   const ofRun = data.run.settings.input?.timezone ?? "UTC";
   const zones = new Map([...new Set(["UTC", ofRun, own])]
     .map((name) => [name, unlessRefused(() => zoneNamed(name))]).filter(([, known]) => known));
@@ -99,9 +105,12 @@ function offerZones() {
   fill(menu, [...zones.keys()].map((name) =>
     el("option", { value: name }, name === own ? `${name} (your time)` : name)));
   menu.value = zone.name;
-  menu.addEventListener("change", () => {
-    zone = zones.get(menu.value);
+  const change = (name) => {
+    zone = zones.get(name) ?? zone;
+    menu.value = zone.name;
     unlessRefused(() => localStorage.setItem("topictrace.zone", zone.name));
     drawAll();
-  });
+  };
+  menu.addEventListener("change", () => change(menu.value));
+  byId("story-alert").addEventListener("click", ({ target }) => target.dataset.zone && change(target.dataset.zone));
 }
