@@ -229,7 +229,7 @@ def main() -> None:
             )
             _print_page(Path(scratch, "out", "report.html"))
     if args.memory:
-        stops = [2000, 8000, 16000, 32000]
+        stops = [1000, 2000, 4000, 8000]
         for windows, held in zip(stops, held_megabytes(stops), strict=True):
             print(f"memory by {windows:6,} windows: {held:.1f} MB")
 

@@ -200,6 +200,8 @@ def test_the_status_says_what_is_wrong_wherever_the_reader_is(run, url, visit, m
         expect(page).to_have_title(re.compile(state))
 
     shows("Starting")
+    run(Output())
+    shows("Waiting for posts")
     run(*harbour(), posts(seconds_old=3 * HOUR / 1000))
     expect(page.locator("#lanes")).to_contain_text("Oil")
     page.locator("#colophon").scroll_into_view_if_needed()

@@ -36,6 +36,7 @@ class Status(Struct):
     age: int | None  # of the newest post
     silence: int  # since posts last arrived, or since the start
     is_silent: bool  # whether that is unusual for this feed
+    is_waiting: bool  # for the first post since the start
 
 
 class LivePage:
@@ -89,6 +90,7 @@ class LivePage:
             age=None if newest is None else max(0, int(time.time() * 1000) - newest),
             silence=int(silence * 1000),
             is_silent=silence > max(LEAST_PATIENCE, 2 * usual),
+            is_waiting=not self._gaps,
         )
 
     def _current_version(self) -> str:

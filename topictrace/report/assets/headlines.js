@@ -44,11 +44,11 @@ function drawHeadlines() {
     el("article.card", { "data-key": story.id },
       el("p.kicker", {}, `${moment(timeOf(story.since))} · ${duration(timeOf(story.end) - timeOf(story.since))}`,
         groupTag(story.group),
-        isLive() && isRunning(story) && el("span.alert-tag.now", {}, "Now"),
         el("strong", {}, counted(story.posts, "post"))),
       sparkline(story),
       el("h3", {}, storyButton(story, headlineOf(story))),
-      story.headline && el("p.quiet", {}, isolated(story.label)),
+      el("p.kicker", {}, isLive() && isRunning(story) && el("span.alert-tag.now", {}, "Now"),
+        story.headline && isolated(story.label)),
       latestUpdate(story) || (story.telling && quotedPost(story.telling)))),
   !data.stories.length && el("p.quiet", {}, "Stories appear here when the first window closes."));
 }

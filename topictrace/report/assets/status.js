@@ -5,14 +5,14 @@ const BEHIND = 10 * MINUTE; // posts that arrive this old are not the present
 let lastStatus = null;
 
 /** A kind (live, ended, warning or failing), a few words for the state, and more on it. */
-function verdict({ finished, problem, sources, age, silence, is_silent: isSilent }) {
+function verdict({ finished, problem, sources, age, silence, is_silent: isSilent, is_waiting: isWaiting }) {
   const down = Object.entries(sources).map(([name, why]) => `${name}: ${why}`);
   if (finished) return ["ended", "Finished", "the run has read all of its input"];
-  if (problem === "starting") return ["warning", "Starting", ...down];
+  if (problem === "starting") return ["warning", "Starting", isSilent && `it has not reached its input in ${duration(silence)}`, ...down];
   if (problem) return ["failing", problem[0].toUpperCase() + problem.slice(1), ...down];
   if (down.length) return ["warning", `${counted(down.length, "source")} down`, ...down];
   if (isSilent) return ["warning", `No posts for ${duration(silence)}`];
-  if (age === null) return ["warning", "Waiting for posts"];
+  if (isWaiting) return ["warning", "Waiting for posts"];
   return age - silence > BEHIND ? ["warning", "Behind"] : ["live", "Live"];
 }
 
