@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def trace(settings: RunSettings, *, quiet: bool) -> None:
-    announce_compilation()
+    announce_compilation(in_parallel=settings.method.stories)
     leads = not settings.process_id  # the other processes of a cluster only parse and tag
     if leads and settings.is_stream and not (settings.out or settings.to):
         log.warning("No records will be saved: add --out DIR or --to kafka://HOST:PORT/PREFIX.")

@@ -15,13 +15,15 @@ MOST, FEWEST = 200, 4  # for a story that has them
 
 Posts = dict[int, Example]  # by a hash of the text, oldest first
 
-_WRAPPING = re.compile(r"^(?:RT @\w+: )+| ?https?://\S+")  # copies of a post differ in these
+# Copies of a post differ in these.
+_REPOST, _LINK = re.compile(r"(?:RT @\w+: )*"), re.compile(r"https?://\S+")
 
 
 def add_posts(posts: Posts, examples: list[Example]) -> None:
     """A text that comes again, in a later window, adds to the copies of the first."""
     for example in shortened(examples):
-        key = zlib.crc32(_WRAPPING.sub("", example.text).encode(errors="replace"))
+        text = _REPOST.sub("", example.text, 1) if example.text[:2] == "RT" else example.text
+        key = zlib.crc32(_LINK.sub("", text).strip().encode(errors="replace"))
         first = posts.setdefault(key, example)
         if first.id != example.id:
             posts[key] = replace(first, copies=first.copies + 1 + example.copies)

@@ -1,21 +1,10 @@
-"""A post's text as people read it."""
-
-import html
-import re
+"""Texts cut to a length that a page can hold."""
 
 from msgspec.structs import replace
 
 from topictrace_core.records import Example
 
 POST_LENGTH = 500
-
-# With its semicolon, since html.unescape alone also changes the "&copy=1" of a link.
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7});")
-
-
-def readable(text: str) -> str:
-    """`text` with the HTML entities that Twitter puts in posts turned back into characters."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def clipped(text: str, most: int = POST_LENGTH) -> str:
