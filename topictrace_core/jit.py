@@ -76,9 +76,9 @@ class _ByFingerprint:
     again after an edit to a comment, and misses an edit to anything in another file.
     """
 
-    def __init__(self, function: Any, file: str) -> None:
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
         cast(Any, super()).__init__(function, file)
-        self.fingerprint: str = function.fingerprint
+        self.fingerprint = fingerprint(function, vars(function).get("compiled_with"))
 
     def get_disambiguator(self) -> str:
         return self.fingerprint
@@ -107,7 +107,7 @@ def _cached(function: Callable[..., Any], **options: Any) -> Any:
     # NUMBA_CACHE_LOCATOR_CLASSES holds for the whole process, so it is put back for other code.
     config: Any = numba.config
     with _configuring, suppress(RuntimeError):
-        vars(function)["fingerprint"] = fingerprint(function, sorted(options.items()))
+        vars(function)["compiled_with"] = sorted(options.items())  # a locator sees nothing else
         theirs, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, _LOCATORS
         try:
             return numba.njit(cache=True, **options)(function)

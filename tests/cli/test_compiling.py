@@ -207,3 +207,28 @@ def test_a_compiling_process_ends_with_the_run_that_started_it(tmp_path):
     ended = subprocess.run(command, env=environment, input=b"", capture_output=True)
     assert (ended.returncode, ended.stderr) == (1, b"")
     assert not list(tmp_path.rglob("*.follow-*.nbc"))
+
+
+FINGERPRINTS = """
+import gc, importlib, pkgutil
+import topictrace_core
+from topictrace_core.fingerprint import fingerprint
+from topictrace_core.jit import _Kernel
+
+for module in pkgutil.walk_packages(topictrace_core.__path__, "topictrace_core."):
+    if "spacy" not in module.name:
+        importlib.import_module(module.name)
+for each in gc.get_objects():
+    if type(each) is _Kernel:
+        print(each.__module__, each.__name__, fingerprint(each))
+"""
+
+
+def test_every_process_finds_each_kernel_under_the_same_name():
+    def fingerprints(seed):
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        printed = subprocess.check_output([sys.executable, "-c", FINGERPRINTS], env=environment)
+        return sorted(printed.splitlines())
+
+    first = fingerprints("1")
+    assert len(first) > 50 and first == fingerprints("2")
