@@ -49,6 +49,10 @@ def write_files(posts: list[Plain], folder: Path, names: list[str]) -> dict[str,
         path.write_text(FORMATS[name](posts), encoding="utf-8")
     files["JSON Lines, gzip"] = folder / "packed"
     files["JSON Lines, gzip"].write_bytes(gzip.compress(files[BASELINE].read_bytes(), 6))
+    files["Parquet"], files["Excel"] = folder / "posts.parquet", folder / "posts.xlsx"
+    pandas.DataFrame(posts).to_parquet(files["Parquet"])
+    plainly = {"options": {"strings_to_urls": False, "strings_to_formulas": False}}
+    pandas.DataFrame(posts).to_excel(files["Excel"], engine="xlsxwriter", engine_kwargs=plainly)
     return files
 
 

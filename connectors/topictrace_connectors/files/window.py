@@ -32,10 +32,3 @@ def suggested_window(sample: list[int], posts: int) -> int:
     is_brief = typical(_MINUTE) > min(posts / 6, _CROWDED) and posts >= 200
     windows = [window for window in (_SHORT if is_brief else ()) + _USUAL if window >= grain]
     return next((window for window in windows if typical(window) >= enough), _USUAL[-1])
-
-
-class WindowAdvisor(list[int]):
-    add = list.extend
-
-    def window(self) -> int:
-        return suggested_window(self, len(self))

@@ -31,10 +31,10 @@ def read(record: Record) -> Record | Deletion | None:
 
 def _event(event: Record, commit: Any, seen: Any) -> Record | Deletion:
     did = event.get("did")
-    if dig(event, "account", "active") is False:
+    if "account" in event and dig(event, "account", "active") is False:
         return Deletion(seen, (account(did),))
-    if dig(commit, "collection") != _POST:
-        raise NotAPost(_OTHERS.get(str(dig(commit, "collection")), "other Bluesky event"))
+    if (collection := dig(commit, "collection")) != _POST:
+        raise NotAPost(_OTHERS.get(str(collection), "other Bluesky event"))
     uri = f"at://{did}/{_POST}/{commit.get('rkey')}"
     if commit.get("operation") == "delete":
         return Deletion(seen, (uri,))

@@ -104,7 +104,7 @@ def _odd_text(rows: Rows, row: int, text: str | None) -> str:
 def _ids(rows: Rows, given: list[Any]) -> list[str]:
     if set(map(type, given)) != {str}:
         given = [ids.whole(ids.sound_id(id)) for id in given]
-    elif not all(map(str.isdecimal, given)):
+    elif not "".join(given).isdecimal():
         sound = {id: ids.whole(ids.sound_id(id)) for id in set(given)}  # mangled ids repeat
         given = list(map(sound.__getitem__, given))
     fields = rows.layout.fields

@@ -16,7 +16,7 @@ _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # in and out, as signed 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[{]}"'))
 _STRICT = msgspec.json.Decoder()
 
-decode_strictly = _STRICT.decode
+strictly = _STRICT.decode
 next_value = json.JSONDecoder(strict=False).raw_decode
 
 

@@ -3,7 +3,7 @@
 import re
 from hashlib import blake2b
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, eq
 
 from msgspec.structs import replace
 
@@ -86,8 +86,10 @@ def derived_id(time: int, text: str, author: str) -> str:
 
 def snowflake_times(ids: list[str]) -> list[int | None]:
     """When each tweet was posted, where an id can be a tweet's from after 2010, if any can."""
-    if max(map(len, ids), default=0) < 15:
+    if max(lengths := set(map(len, ids)), default=0) < 15:
         return []
+    if lengths <= {17, 18, 19} and "".join(ids).isdecimal():
+        return [(number >> 22) + _TWITTER_EPOCH for number in map(int, ids)]
     return [
         (int(id) >> 22) + _TWITTER_EPOCH if 15 <= len(id) <= 19 and id.isdecimal() else None
         for id in ids
@@ -121,9 +123,10 @@ def without_repeats(posts: list[Post]) -> list[Post]:
     Identical rows without an id may be two people's posts: they are numbered, and as many are
     kept as the file with the most of them has.
     """
-    kept: list[Post] = []
-    last = Post(-1, "", "")
-    may_repeat = False
+    ids = [post.id for post in posts]
+    if not any(map(eq, ids, ids[1:])) and DERIVED not in "".join(ids):
+        return posts
+    kept, last, may_repeat = list[Post](), Post(-1, "", ""), False
     for post in posts:
         if post.id.startswith(DERIVED):
             may_repeat = may_repeat or post.id == last.id or "/" in post.id

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from topictrace_connectors.formats import bluesky, containers, twitter
 from topictrace_connectors.formats.checking import checked_posts
 from topictrace_connectors.formats.containers import Deletion
-from topictrace_connectors.formats.decoding import decode, decode_strictly
+from topictrace_connectors.formats.decoding import decode, strictly
 from topictrace_connectors.formats.fields import Layout, Record, Rows, listed
 from topictrace_connectors.formats.limits import MAX_NESTING, NotAPost, Unusable, excerpt, raw_text
 from topictrace_connectors.formats.options import InputOptions
@@ -21,10 +21,10 @@ from topictrace_core.posts import Post
 from topictrace_core.records import Counts
 
 _Reader = Callable[[Record], Record | Deletion | list[Any] | None]
-_OPENERS: tuple[_Reader, ...] = twitter.read, containers.records_in  # of a record with no text
+_OPENERS: list[_Reader] = [twitter.read, containers.records_in]  # of a record with no text
 _ODD_VALUE = TypeError, ValueError, RecursionError  # from a field that no format has
 _SLICE = 512  # messages that are read together
-_SHORT = 512  # bytes of a message that has too little to skip
+_LONG = 1024  # bytes of a message that has enough to skip for an outline to pay
 _MAX_WRAPPERS = 6
 _MAX_CACHED_FIELDS = 200
 
@@ -118,7 +118,7 @@ class PostParser:
             else:
                 found, alike = [], defaultdict[Layout | None, list[_Found]](list)
                 for each in map(_Found, indexes, some, records):
-                    self._unwrap(each, found)
+                    self._unwrap(each, found, parsed)
                 for each in found:
                     alike[each.layout].append(each)
                 for layout in filter(None, alike):
@@ -147,17 +147,17 @@ class PostParser:
             parsed.rejected.append(Refusal(found.index, reason, raw_text(found.raw)))
 
     def _decoded(self, messages: Sequence[Any]) -> Sequence[Any]:
-        if set(map(type, messages)) == {bytes} and max(map(len, messages)) <= MAX_NESTING:
+        decoded = self._decode
+        if set(map(type, messages)) == {bytes}:
             with suppress(ValueError):
-                return list(map(decode_strictly, messages))
-        return [self._decode(each) if type(each) is bytes else each for each in messages]
+                return [decoded(m) if len(m) > MAX_NESTING else strictly(m) for m in messages]
+        return [decoded(each) if type(each) is bytes else each for each in messages]
 
     def _decode(self, message: bytes) -> Any:
         try:
-            if len(message) > _SHORT:
-                for mark, outline in self._outlines.items():
-                    if mark in message:
-                        return decode(message, outline)
+            for mark, outline in self._outlines.items() if len(message) > _LONG else ():
+                if mark in message:
+                    return decode(message, outline)
             return decode(message)
         except Unusable as problem:
             return problem
@@ -176,7 +176,7 @@ class PostParser:
         shape = _shape if len(record) < _MAX_CACHED_FIELDS else _shape.__wrapped__
         return shape(tuple(record), self._options, False)
 
-    def _unwrap(self, each: _Found, found: list[_Found], depth: int = 0) -> None:
+    def _unwrap(self, each: _Found, found: list[_Found], parsed: Parsed, depth: int = 0) -> None:
         """Add to `found` all that a message is or holds."""
         try:
             if (held := self._read(each)) is None:
@@ -187,15 +187,17 @@ class PostParser:
                 raise NotAPost("empty page")
             for inner in held or ():
                 record = self._decode(inner) if type(inner) is bytes else inner
-                self._unwrap(_Found(each.index, inner, record), found, depth + 1)
-        except (NotAPost, Unusable, *_ODD_VALUE) as problem:
+                self._unwrap(_Found(each.index, inner, record), found, parsed, depth + 1)
+        except NotAPost as kind:
+            parsed.skipped[str(kind)] += 1
+        except (Unusable, *_ODD_VALUE) as problem:
             found.append(_Found(each.index, each.raw, problem.with_traceback(None)))
 
     def _read(self, each: _Found) -> list[Any] | None:
         """The records that one holds, or None once it is known for a post or a notice."""
         if type(value := each.item) is dict:
             layout, readers = self._shape_of(value)
-            for read in readers if layout.has_text(value) else (*readers, *_OPENERS):
+            for read in readers if layout.has_text(value) else readers + _OPENERS:
                 if isinstance(held := read(value), dict):
                     each.item, layout = held, self._shape_of(held)[0]
                     break
