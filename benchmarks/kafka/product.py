@@ -17,10 +17,10 @@ KINDS = ("topics", "events", "alerts", "summaries", "assignments", "windows")
 class Product:
     """`topictrace ARGUMENTS...`. Leaving the block kills it, as a crash would."""
 
-    def __init__(self, *arguments: object, **options: Any) -> None:
+    def __init__(self, *arguments: object, within: tuple[str, ...] = (), **options: Any) -> None:
         self._log = TemporaryFile()  # noqa: SIM115  (a pipe would fill up, and stop the run)
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "topictrace", *map(str, arguments)],
+            [*within, sys.executable, "-P", "-m", "topictrace", *map(str, arguments)],
             stdout=self._log,
             stderr=subprocess.STDOUT,
             text=True,
