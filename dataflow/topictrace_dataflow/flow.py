@@ -23,7 +23,8 @@ def build_flow(
     heartbeats: Sequence[Listener] = (),
 ) -> Dataflow:
     """Only the first process has an `inlet` and a `delivery`. Others may listen for heartbeats."""
-    digest = tagging.settings.digest()
+    settings = tagging.settings
+    digest = settings.digest()
 
     def answer(beat: Heartbeat) -> Heartbeat:
         control.started = True
@@ -38,8 +39,12 @@ def build_flow(
     def tag(item: Chunk | Heartbeat) -> Chunk | Heartbeat:
         return tagging(item) if isinstance(item, Chunk) else answer(item)
 
+    # Of two processes, one has enough to do with tracing a single stream, so the first tags it all.
+    spreads = control.workers > 2 or bool(settings.input.group_by) or settings.tagger != "builtin"
+
     flow = Dataflow("topictrace")
     read = op.input("read", flow, FeedSource(inlet))
-    tagged = op.map("tag", op.redistribute("spread", read), tag)
-    op.output("write", trace_chunks(tagged, tagging.settings), DeliverySink(delivery))
+    leaves = op.branch("leaves", read, lambda item: spreads or isinstance(item, Heartbeat))
+    placed = op.merge("placed", op.redistribute("spread", leaves.trues), leaves.falses)
+    op.output("write", trace_chunks(op.map("tag", placed, tag), settings), DeliverySink(delivery))
     return flow
