@@ -15,7 +15,9 @@ class Flag(NamedTuple):
         return self.usage.partition(" ")[0]
 
 
-WINDOW = Flag("--window SPAN", "window", "such as 30m (default: to suit the files; 5m on a stream)")
+WINDOW = Flag(
+    "--window SPAN", "window", "30m, 1d, 1w, 1mo... (default: to suit the files; 5m on a stream)"
+)
 TAGGER = Flag("--tagger NAME", "tagger", "builtin or spacy:MODEL (default: builtin)")
 STOP_WORDS = Flag("--stop-words WORD,...", "method.stop_words", "more words that are never terms")
 PRESET = Flag("--preset NAME", "preset", "default, or paper for the published method exactly")
@@ -36,7 +38,7 @@ METHOD = [
     STOP_WORDS,
     TAGGER,
     GROUP_BY,
-    Flag("--max-groups N", "max_groups", "the most values that it may have (default: 100)"),
+    Flag("--max-groups N", "max_groups", "the most that are traced apart at once (default: 100)"),
 ]
 
 FOLDER = [
@@ -83,7 +85,9 @@ INPUT = [
         "input.time_format",
         "day-first, month-first, epoch, excel or a pattern such as '%%d/%%m/%%Y %%H:%%M'",
     ),
-    Flag("--timezone ZONE", "input.timezone", "of times that name none (default: UTC)"),
+    Flag(
+        "--timezone ZONE", "input.timezone", "of times that name none, and of days (default: UTC)"
+    ),
     Flag("--encoding NAME", "input.encoding", "such as cp1252 (default: utf-8)"),
     Flag("--separator CHAR", "input.separator", "between a table's cells, such as '|' or tab"),
     Flag("--lang CODE,...", "input.lang", "trace only posts in these languages"),

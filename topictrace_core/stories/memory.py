@@ -144,14 +144,14 @@ class Memory:
         terms, posts, uses, stories, entries = self._in_use()
         alive, heirs = _survivors(self.tables)
         unused = int(posts["start"][dropped])
-        posts, uses, stories = posts[dropped:].copy(), uses[unused:].copy(), stories[alive]
-        entries = entries.reshape(len(alive), parameters.sample_size)[alive]
+        posts, uses, stories = _copy(posts[dropped:]), _copy(uses[unused:]), stories.compress(alive)
+        entries = entries.reshape(len(alive), parameters.sample_size).compress(alive, 0)
         filled = np.arange(parameters.sample_size) < stories["entries"][:, None]
         kept = terms["frequency"] >= 0.5
         if np.count_nonzero(kept) > MAX_TERMS:
             kept &= terms["frequency"] > np.partition(terms["frequency"], -MAX_TERMS)[-MAX_TERMS]
         kept[uses["term"]] = kept[entries["term"][filled]] = True
-        terms, term_row = terms[kept], kept.cumsum() - 1
+        terms, term_row = terms.compress(kept), kept.cumsum() - 1
 
         uses["term"], entries["term"] = term_row[uses["term"]], term_row[entries["term"] * filled]
         heirs = np.concatenate((heirs, [t.FORGOTTEN, NONE]))
@@ -195,12 +195,16 @@ def _blank(post: Post) -> Post:
     return Post(post.time, post.id, "")
 
 
+def _copy(table: Array) -> Array:
+    return table.view(np.uint8).copy().view(table.dtype)  # far faster than field by field
+
+
 def _grown(table: Array, rows: int, fill: int = 0, exactly: bool = False, **blank: Any) -> Array:
     """The table, with at least that many rows. New ones are zero, or as given."""
     if rows <= len(table):
         return table
     grown = np.zeros(rows if exactly else rows * 3 // 2, table.dtype)
-    grown.view(np.uint8)[: table.nbytes] = table.view(np.uint8)  # far faster than field by field
+    grown.view(np.uint8)[: table.nbytes] = table.view(np.uint8)
     if fill:
         grown[len(table) :] = fill
     for field, value in blank.items():
