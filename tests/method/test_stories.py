@@ -167,6 +167,14 @@ def test_a_language_is_not_a_story(seed, monkeypatch):
     assert largest() > 0.4
 
 
+def test_a_like_event_in_another_place_pages_too(seed):
+    feed = Feed(85, 40, seed).add("first", range(10, 60), 3, FIRE, always="Dunmere explosion blast")
+    feed.add("second", range(75, 85), 6, FLOOD, always="Boston explosion blast")
+    traced = feed.trace()
+    pages = [topics for _, kind, topics in traced.alerts if kind == "emerge"]
+    assert pages == [[traced.topic(name, share=0.6)] for name in ("first", "second")]
+
+
 def test_a_story_does_not_page_again_in_a_second_language(seed):
     feed = Feed(14, seed=seed).add("english", range(4, 14), 20, FIRE, always="#Valdoria Selwyn")
     words = ["пожар", "дым", "эвакуация", "спасатели", "вертолёт", "огонь", "жители", "каньон"]

@@ -29,10 +29,44 @@ def is_related(tables: Tables, number: int) -> bool:
     for row in _overlapping(tables, number, 0.0):
         other = tables.stories[row]
         least = tables.parameters.related_story / (2 if story.relative == other.number else 1)
-        if other.known and _borrowed(tables, number, row) * _concurrency(tables, row) > least:
+        is_alike = (
+            other.known and _borrowed(tables, number, row) * _concurrency(tables, row) > least
+        )
+        if is_alike and not _are_named_apart(tables, number, row):
             story.relative = other.number
             return True
     return False
+
+
+@kernel
+def _are_named_apart(tables: Tables, one: int, other: int) -> bool:
+    """Two explosions share their words, but each has its own place.
+
+    That proves nothing between two languages, or in the hour in which the `other` is still new.
+    """
+    story, known = tables.stories[one], tables.stories[other]
+    is_new = tables.feed.time - known.base_time < tables.parameters.share_half_life
+    if is_new or story.language != known.language:
+        return False
+    return _has_own_name(tables, one, other) and _has_own_name(tables, other, one)
+
+
+@kernel
+def _has_own_name(tables: Tables, one: int, other: int) -> bool:
+    """Whether a name leads a story, is in half of its texts, and is rare in the other's.
+
+    It does not if a hashtag is commoner: one story often has several, each with its own crowd.
+    """
+    parameters, name, most, weight = tables.parameters, NONE, 0.0, 0.0
+    for entry in profile_of(tables, one):
+        own = tables.terms[entry.term].weight / tables.terms[entry.term].frequency
+        if own > (1 + parameters.noun_weight) / 2 and entry.gain > 0 and entry.count > most:
+            name, most, weight = entry.term, entry.count, own
+    share, theirs = most / tables.stories[one].size, 0.0
+    for entry in profile_of(tables, other):
+        theirs += (entry.term == name) * entry.count / tables.stories[other].size
+    is_hashtag = weight > (1 + parameters.hashtag_weight) / 2
+    return bool(not is_hashtag and share > 1 / 2 and theirs < share * parameters.stray_name)
 
 
 @kernel

@@ -41,6 +41,7 @@ class Parameters(NamedTuple):
     small_feed: float = 200 / MINUTE  # above this rate, the needs grow with the rate's cube root
     related_story: float = 0.45  # ω: of its gain on a known story's terms, and a story is no news
     coincidence: float = 4  # χ: how much more shared terms count while that story is new
+    stray_name: float = 0.05  # of its share of one story, below which a name is not another's
     notable_share: float = 0.1  # of texts, from which a term is a story's, or an account a feed's
 
     # Developments within a story.
