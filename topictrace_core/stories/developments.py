@@ -85,6 +85,29 @@ def rising_pair(tables: Tables, number: int, rows: Array, new: int) -> tuple[int
 
 
 @kernel
+def holding(tables: Tables, rows: Array, one: int, other: int) -> Array:
+    """Those of the rows that hold both terms."""
+    found, size = np.empty(len(rows) + 1, np.int64), 0
+    for row in rows:
+        held = 0
+        for use in tables.uses[tables.posts[row].start : tables.posts[row].stop]:
+            held += (use.term == one) + (use.term == other)
+        found[size] = row
+        size += held == 2
+    return found[:size]
+
+
+@kernel
+def shares(tables: Tables, rows: Array) -> Array:
+    """Every term's share of the rows, with half a text added."""
+    counted = np.full(tables.feed.terms, 0.5 / len(rows))
+    for row in rows:
+        for use in tables.uses[tables.posts[row].start : tables.posts[row].stop]:
+            counted[use.term] += 1 / len(rows)
+    return counted
+
+
+@kernel
 def recent_updates(story: Record, feed: Record) -> float:
     """A story's updates, each of which counts half after half a day."""
     return float(story.updates * np.exp2((story.updated - feed.time) / HALF_DAY))

@@ -13,10 +13,10 @@ from topictrace_core.topics.headlines import Headline
 from topictrace_core.transitions.fuzzy import (
     STRENGTHS,
     STRONG,
+    continuation,
     event_id,
     event_of,
     grade,
-    transitions,
 )
 from topictrace_core.transitions.overlap import jaccard
 
@@ -156,9 +156,9 @@ def _going_on(story: Story, terms: dict[int, float], adjacent: bool, span: Span)
         x = 1.0 if terms == story.terms else jaccard(story.terms, terms)
         yield event_of("unchanged" if adjacent else "reappear", names, names, x, span)
         return
-    for found in transitions([story.terms], [terms], [(0, 0)]):
+    for found in continuation(story.terms, terms):
         slight = found.type != "unchanged" and grade(found.type, found.x)[1] == "weak"
-        if not (slight or found.type == "disappear"):
+        if not slight:
             yield event_of(found.type, names, names, found.x, span, found.crisp)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from topictrace_core.jit import Array
 from topictrace_core.sparse import NONE
-from topictrace_core.stories.developments import history, rising_pair
+from topictrace_core.stories.developments import history, holding, rising_pair, shares
 from topictrace_core.stories.memory import Memory
 from topictrace_core.stories.news import Gist, News, gist_of
 from topictrace_core.stories.sources import count_wordings
@@ -29,38 +29,36 @@ def developments(memory: Memory, news: News, row: int, now: int) -> Iterator[Bur
     tables, parameters, story = memory.tables, memory.parameters, memory.stories[row]
     rows, new = history(tables, row), abs(int(story["texts"] - story["scanned"]))
     story["scanned"], story["developing"] = story["texts"], False
-    batch, terms = memory.batch_of(rows)
-    text_of = np.arange(len(rows)).repeat(np.diff(batch.offsets))
     # Old news fades as a full history passes: within minutes in a fast story, or else over hours.
-    lapse = (now - memory.rows["time"][rows].min(initial=now)) / max(len(rows), 1)
+    lapse = (now - memory.rows["time"][rows[-1:]].min(initial=now)) / max(len(rows), 1)
     half_life = max(lapse * max(len(rows), parameters.history), parameters.retelling)
     number = None if is_prominent(tables, row) else int(story["number"])
     while (found := rising_pair(tables, row, rows, new))[0] != NONE:
         one, other, span = found
-        own = np.intersect1d(text_of[terms == one], text_of[terms == other])
-        own, earlier = own[own < span], terms[batch.offsets[span] :]
-        usual = (np.bincount(earlier, minlength=len(memory.vocabulary)) + 0.5) / (len(rows) - span)
-        rarer = min(one, other, key=lambda term: usual[term])
-        rise, gist = len(own) / span / usual[rarer], gist_in(memory, rows[own], usual)
+        own = holding(tables, rows[:span], one, other)
+        batch, terms = memory.batch_of(own[: parameters.sample_size])
         # Whatever comes of it, the terms that have risen are left alone until they have grown.
-        risen = memory.vocabulary.find(np.array([*gist], np.int64))
-        risen = np.append(risen[usual[risen] < parameters.notable_share], rarer)
+        terms, counts = np.unique(terms, return_counts=True)
+        risen = terms[2 * counts >= len(batch)]
         tables.terms["retry"][risen] = tables.terms["frequency"][risen] + len(own) / 8
-        if (
-            rise > parameters.emerge_rise  # or it only joins two of the story's usual terms
-            and count_wordings(batch.take(own[: parameters.sample_size])) >= parameters.min_wordings
-            and not news.is_stale(gist, number, now, half_life, parameters)
+        if count_wordings(batch) < parameters.min_wordings:
+            continue
+        usual = shares(tables, rows[span:])
+        rise, gist = len(own) / span / usual[[one, other]].min(), gist_in(memory, own, usual)
+        # Without a rise in one of them, it only joins two of the story's usual terms.
+        if rise > parameters.emerge_rise and not news.is_stale(
+            gist, number, now, half_life, parameters
         ):
             subject = memory.vocabulary.keys[usual > parameters.notable_share]
-            yield Burst(rows[own], float(rise), gist, usual, set(subject.tolist()))
+            yield Burst(own, float(rise), gist, usual, set(subject.tolist()))
 
 
 def gist_in(memory: Memory, rows: Array, usual: Array | None = None) -> Gist:
     """What is new in these texts against the rest of the feed, and against any `usual` shares."""
-    keys, firsts, counts = _counted(memory, rows)
-    shares = _elsewhere(memory, firsts, counts)
-    shares = shares if usual is None else np.maximum(shares, usual[firsts])
-    return gist_of(keys, counts, len(rows), shares)
+    keys, terms, counts = _counted(memory, rows)
+    before = _elsewhere(memory, terms, counts)
+    before = before if usual is None else np.maximum(before, usual[terms])
+    return gist_of(keys, counts, len(rows), before)
 
 
 def is_on_the_feeds_subject(memory: Memory, rows: Array) -> bool:

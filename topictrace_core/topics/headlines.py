@@ -117,7 +117,9 @@ def line_of(text: str, terms: list[str], weights: Iterable[float]) -> tuple[str,
     line, clarity = sentences[0], 1.0
     if len(sentences) > 1:
         line, clarity = _main_sentences(sentences, terms, weights)
-    chat = len(_CHAT.findall(line)) + line.count("..") + sum(map(_PERSONAL.__contains__, line.split()))
+    chat = (
+        len(_CHAT.findall(line)) + line.count("..") + sum(map(_PERSONAL.__contains__, line.split()))
+    )
     clarity *= 0.7**chat * 0.93 ** line.count("#")
     clarity *= (0.5 if text[0] == "@" else 1) * (0.8 if line[0].islower() else 1)
     clarity *= (0.5 if line.isupper() else 1) * (0.8 if len(line) > LONGEST else 1)
