@@ -68,10 +68,6 @@ def continuation(old: Cluster, new: Cluster) -> Iterator[Transition]:
             yield Transition(kind, (0,), (0,), x, crisp)
 
 
-def transitions(old: Sequence[Cluster], new: Sequence[Cluster], _: object) -> Iterator[Transition]:
-    return continuation(old[0], new[0])
-
-
 def event_of(
     kind: EventType,
     sources: list[str],
