@@ -181,7 +181,7 @@ def held_megabytes(stops: list[int]) -> list[float]:
 
 
 def share_of_run(
-    data: Path, out: Path, posts: int, windows: int, repeats: int = 5
+    data: Path, out: Path, posts: int, windows: int, repeats: int = 3
 ) -> tuple[float, float]:
     """The best seconds of a whole process on one core without the report, and with it.
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sqlite3
 import stat
 from contextlib import closing
 from itertools import islice
@@ -9,15 +10,21 @@ from itertools import islice
 import pytest
 
 from benchmarks.report import endless_run
-from tests.report.runs import alert, harbour, output, save, topic, totals
+from tests.report.runs import alert, harbour, output, quotes, save, topic, totals
 from topictrace.report import ReportBuilder, digest, history
 from topictrace.report.page import page_data
+from topictrace_connectors.state import unseal
 from topictrace_core.output import Output
 
 
 def shown(builder):
     with builder.reading() as kept:
         return json.loads(page_data(kept, builder.run))
+
+
+def stored(state):
+    with closing(sqlite3.connect(state / "page.db")) as database:
+        return b"".join(unseal(sealed) for (sealed,) in database.execute("SELECT sealed FROM log"))
 
 
 def life(state, outputs, snapshot=(), out=None):
@@ -48,6 +55,21 @@ def test_alerts_of_the_open_window_count_once_however_they_are_batched(tmp_path)
     assert [each["id"] for each in again["alerts"]] == [first.id, second.id]
 
 
+@pytest.mark.parametrize("least_log", [0, history.LEAST_LOG])
+def test_of_a_busy_window_only_what_can_reach_a_page_is_kept(tmp_path, monkeypatch, least_log):
+    monkeypatch.setattr(history, "LEAST_LOG", least_log)
+    topics = [topic(0, f"t{n}", 2 + n) for n in range(1500)]
+    quoted = [quotes(each, {f"Quote of {each.topic}.": 0}) for each in topics]
+    busy = output(0, topics, quotes=quoted, alerts=[alert(0, topics[0])])
+    page = life(tmp_path, [busy])
+    assert life(tmp_path, [], [busy]) == page == life(None, [busy])
+    assert page["seen"]["stories"] == 1500
+    assert page["seen"]["posts_in_stories"] == sum(each.posts for each in topics)
+    with ReportBuilder(state=tmp_path).reading() as kept:
+        assert kept.stories.keys() == {f"t{n}" for n in (0, *range(300, 1500))}
+    assert stored(tmp_path).count(b"Quote of") == 300
+
+
 def test_a_reader_gets_the_history_before_the_run_has_started(tmp_path):
     before = life(tmp_path, [*harbour(), Output(deleted=["ferry@9"])])
     early = shown(ReportBuilder(state=tmp_path))
@@ -59,7 +81,7 @@ def test_a_reader_gets_the_history_before_the_run_has_started(tmp_path):
 
 
 def test_it_is_private_and_bounded_and_lets_go_of_deleted_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(history, "LEAST_LOG", 100_000)
+    monkeypatch.setattr(history, "LEAST_LOG", 30_000)
     limits = {"STORIES": 10, "SPANS": 400, "POSTS": 100, "TOTAL_SPANS": 50, "EVENTS": 100}
     for name, limit in (limits | {"ALERTS": 4, "SUMMARIES": 2}).items():
         monkeypatch.setattr(digest, name, limit)
@@ -69,12 +91,15 @@ def test_it_is_private_and_bounded_and_lets_go_of_deleted_text(tmp_path, monkeyp
         first, *later = islice(endless_run(5), 600)
         (post, *_) = first.topics[0].examples  # of a story that never ends
         post.text, first.deleted = "I regret this", [post.id]
-        for each in (first, *later):
+        for number, each in enumerate((first, *later)):
             builder(each)
-            sizes.append((tmp_path / "page.db").stat().st_size)
+            if number == 0:
+                assert b"I regret this" in stored(tmp_path)
+            if number % 20 == 0:
+                sizes.append(len(stored(tmp_path)))
         assert {stat.S_IMODE(file.stat().st_mode) for file in tmp_path.iterdir()} == {0o600}
     assert max(sizes) < 1_000_000  # the outputs come to 10 MB
-    assert b"I regret this" not in (tmp_path / "page.db").read_bytes()
+    assert b"I regret this" not in stored(tmp_path)
 
 
 def test_a_damaged_history_is_reported_and_the_run_goes_on(tmp_path, caplog):

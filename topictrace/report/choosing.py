@@ -1,17 +1,35 @@
 """What is kept where there is no room for everything."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import TypeVar
 
 from topictrace.report.stories import Story
-from topictrace_core.records import Alert, Event
+from topictrace_core.records import Alert, Event, Quotes, Topic
 
 T = TypeVar("T")
 
 BRANCHES = 4  # of a kept alert, whose stories are kept with it
 FAMILIES, PARENTS = 40, 15  # the first stories, and how many of its parents each one brings
+QUOTED = 300  # topics of a window. The smaller ones get only their examples.
+
+
+def biggest(topics: list[Topic], most: int) -> set[str]:
+    largest = heapq.nlargest(most, topics, key=lambda topic: topic.posts + topic.earlier_posts)
+    return {topic.topic for topic in largest}
+
+
+def wanted_quotes(topics: list[Topic], quotes: list[Quotes]) -> list[Quotes]:
+    """Those of each window's biggest topics. A busy window has more than a whole page can hold."""
+    if len(topics) <= QUOTED:
+        return quotes
+    windows = defaultdict(list)
+    for topic in topics:
+        windows[topic.window_start].append(topic)
+    wanted = {(start, name) for start, own in windows.items() for name in biggest(own, QUOTED)}
+    return [each for each in quotes if (each.window_start, each.topic) in wanted]
 
 
 def by_importance(stories: Iterable[Story]) -> list[Story]:

@@ -11,10 +11,12 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from topictrace.report.choosing import (
+    biggest,
     biggest_and_latest,
     by_importance,
     reading_order,
     telling_events,
+    wanted_quotes,
     wanted_topics,
 )
 from topictrace.report.clock import Clock
@@ -97,22 +99,12 @@ class Digest(Struct):
         for stats in records.windows:
             self.totals.setdefault(stats.group, []).append((window, window + 1, stats.posts))
             seen.posts += stats.posts
-        quoted = {each.topic: each.posts for each in records.quotes}
-        for topic in records.topics:
-            if story := self.stories.get(topic.topic):
-                story.add(topic, window)
-            else:
-                story = self.stories[topic.topic] = Story.beginning(topic, window)
-                seen.stories += topic.since == topic.window_start
-            posts = quoted.get(topic.topic, topic.examples)
-            story.quote(posts)
-            seen.posts_in_stories += topic.posts + topic.earlier_posts
-            self.added += 1 + len(posts)
-        self.events += records.events
-        self.alerts += [replace(a, examples=shortened(a.examples)) for a in records.alerts]
         # An alert is raised within its window, so it may come before its story's first record.
         for alert in records.alerts:
             add_each(self.alerted, dict.fromkeys(alert.topics, 1))
+        self._add_topics(window, records)
+        self.events += records.events
+        self.alerts += [replace(a, examples=shortened(a.examples)) for a in records.alerts]
         for name in self.alerted.keys() & self.stories.keys():
             self.stories[name].alerts += self.alerted.pop(name)
         for event in records.events:
@@ -122,6 +114,23 @@ class Digest(Struct):
         seen.topics += len(records.topics)
         seen.events += len(records.events)
         seen.alerts += len(records.alerts)
+
+    def _add_topics(self, window: int, records: Output) -> None:
+        quoted = {each.topic: each.posts for each in wanted_quotes(records.topics, records.quotes)}
+        # The next pruning would drop the other new stories of a busy window.
+        admitted = biggest(records.topics, 2 * STORIES).union(self.alerted)
+        for topic in records.topics:
+            self.seen.posts_in_stories += topic.posts + topic.earlier_posts
+            if story := self.stories.get(topic.topic):
+                story.add(topic, window)
+            else:
+                self.seen.stories += topic.since == topic.window_start
+                if topic.topic not in admitted:
+                    continue
+                story = self.stories[topic.topic] = Story.beginning(topic, window)
+            posts = quoted.get(topic.topic, topic.examples)
+            story.quote(posts)
+            self.added += 1 + len(posts)
 
     def _overgrown(self) -> bool:
         return (

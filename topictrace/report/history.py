@@ -2,33 +2,41 @@
 
 It holds a checkpoint of the digest, and a log of the outputs since. The log may be ahead of the
 flow's last snapshot, so after a crash the records that it has already are recognised and dropped.
+Both are written in small pieces, since a busy window's records come to tens of megabytes.
 """
 
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import GenericAlias
+from typing import Any
 
 from msgspec import DecodeError, Struct, field
 from msgspec.structs import replace
 
+from topictrace.report.choosing import wanted_quotes
 from topictrace.report.digest import Digest
+from topictrace.report.stories import Story
 from topictrace.report.volume import milliseconds
 from topictrace_connectors.disk import keep_private
+from topictrace_connectors.folder import KINDS
 from topictrace_connectors.state import seal, unseal
 from topictrace_core.errors import TopictraceError
 from topictrace_core.output import Output
 from topictrace_core.packing import pack, unpack
-from topictrace_core.records import Run
+from topictrace_core.records import Event, Run
 
 LEAST_LOG = 4_000_000  # bytes. Past this and the checkpoint's own size, a new checkpoint is due.
 
 _IN_WINDOWS = ("topics", "quotes", "events", "alerts", "summaries")
 _KINDS = ("windows", *_IN_WINDOWS, "rejected", "deleted")
+_LISTS: dict[str, Any] = {kind: GenericAlias(list, KINDS[kind]) for kind in _KINDS}
+_AT_ONCE = 100  # records or stories
 _SETUP = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-    CREATE TABLE IF NOT EXISTS log (number INTEGER PRIMARY KEY, sealed BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS log (number INTEGER PRIMARY KEY, kind TEXT, sealed BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS standing (one INTEGER PRIMARY KEY, sealed BLOB NOT NULL);
 """
 
@@ -51,6 +59,7 @@ class Heard(Struct):
                 for record in getattr(output, kind)
                 if self._is_new(kind, record.group, milliseconds(record.window_start), record.id)
             )
+        news.quotes = wanted_quotes(news.topics, news.quotes)
         return news
 
     def _is_new(self, kind: str, group: str, start: int, name: str) -> bool:
@@ -90,16 +99,28 @@ class History:
 
     def _read(self) -> tuple[Digest, Standing | None]:
         address = f"{self._path.resolve().as_uri()}?mode=rw"
+        digest, output = Digest(), Output()
+        self._checkpoint_bytes = self._log_bytes = 0
         with closing(sqlite3.connect(address, uri=True)) as database:
             database.execute("BEGIN")  # both tables as of one moment
-            rows = [row[1] for row in database.execute("SELECT * FROM log ORDER BY number")]
             standing = database.execute("SELECT sealed FROM standing").fetchone()
-        if not rows:
-            return Digest(), None
-        digest, self._heard = unpack(unseal(rows[0]), tuple[Digest, Heard])
-        for sealed in rows[1:]:
-            digest.add(self._heard.news(unpack(unseal(sealed), Output)))
-        self._checkpoint_bytes, self._log_bytes = len(rows[0]), sum(map(len, rows[1:]))
+            for kind, sealed in database.execute("SELECT kind, sealed FROM log ORDER BY number"):
+                packed = unseal(sealed)
+                if kind == "digest":
+                    digest, self._heard = unpack(packed, tuple[Digest, Heard])
+                elif kind == "digest stories":
+                    digest.stories |= {s.peak.topic: s for s in unpack(packed, list[Story])}
+                elif kind == "digest events":
+                    digest.events += unpack(packed, list[Event])
+                elif kind in _KINDS:
+                    getattr(output, kind).extend(unpack(packed, _LISTS[kind]))
+                else:  # the end of an output
+                    digest.add(self._heard.news(output))
+                    output = Output()
+                if kind.startswith("digest"):
+                    self._checkpoint_bytes += len(packed)
+                else:
+                    self._log_bytes += len(packed)
         return digest, unpack(unseal(standing[0]), Standing) if standing else None
 
     def open(self, digest: Digest, *, afresh: bool) -> None:
@@ -119,11 +140,9 @@ class History:
     def add(self, output: Output) -> Output:
         """Log what is new in an output, and give that."""
         news = self._heard.news(output)
-        if any(getattr(news, kind) for kind in _KINDS):
-            sealed = seal(pack({kind: getattr(news, kind) for kind in _KINDS}))
+        if pieces := [piece for kind in _KINDS for piece in _pieces(kind, getattr(news, kind))]:
             with self._writing() as database:
-                database.execute("INSERT INTO log (sealed) VALUES (?)", [sealed])
-            self._log_bytes += len(sealed)
+                self._log_bytes += _append(database, [*pieces, ("end", None)])
         return news
 
     @property
@@ -133,11 +152,14 @@ class History:
     def checkpoint(self, digest: Digest) -> None:
         """Replace the log with a digest that has taken in all of it."""
         digest.forget_deleted()
-        sealed = seal(pack((digest, self._heard)))
+        pieces = [
+            ("digest", (replace(digest, stories={}, events=[]), self._heard)),
+            *_pieces("digest stories", list(digest.stories.values())),
+            *_pieces("digest events", digest.events),
+        ]
         with self._writing() as database:
             database.execute("DELETE FROM log")
-            database.execute("INSERT INTO log (sealed) VALUES (?)", [sealed])
-        self._checkpoint_bytes, self._log_bytes = len(sealed), 0
+            self._checkpoint_bytes, self._log_bytes = _append(database, pieces), 0
 
     def sync(self, standing: Standing) -> None:
         """A commit outlasts the process. This makes all of them outlast the machine."""
@@ -163,3 +185,17 @@ class History:
             yield
         except sqlite3.Error as error:
             raise TopictraceError(f"Cannot write to {self._path}: {error}.") from error
+
+
+def _pieces(kind: str, items: list[Any]) -> list[tuple[str, object]]:
+    return [(kind, items[at : at + _AT_ONCE]) for at in range(0, len(items), _AT_ONCE)]
+
+
+def _append(database: sqlite3.Connection, pieces: Iterable[tuple[str, object]]) -> int:
+    """Gives the number of bytes, before they are compressed."""
+    size = 0
+    for kind, piece in pieces:
+        packed = pack(piece)
+        database.execute("INSERT INTO log (kind, sealed) VALUES (?, ?)", [kind, seal(packed)])
+        size += len(packed)
+    return size
