@@ -26,6 +26,7 @@ from topictrace_core.topics.headlines import LONGEST, line_of
         ("Dam at Arlo bursts\x1b\u202e\nexample.org/live", "Dam at Arlo bursts"),
         ("【速報】アルロのダムが決壊！！ https://example.jp/a #ダム", "アルロのダムが決壊"),
         ("СРОЧНО: Плотина прорвана под Арло @новости", "Плотина прорвана под Арло"),
+        (f"Dam bursts at Arlo{' ' * 100} and engin ...", "Dam bursts at Arlo and…"),
         ("#ArloDam #flood http://t.co/x", "Arlo Dam flood"),
     ],
 )

@@ -47,7 +47,7 @@ _CHAT = re.compile(r"[!?！？@…]")
 _PERSONAL = {"I", "i", "I'm", "My", "my", "me", "We", "we", "our", "You", "you", "your", "u"}
 _SIGNS = "#＃@＠"
 _OPENERS = " -–—:;,.·•*~/=+>¡"
-_EDGES = _OPENERS + "("
+_EDGES = _OPENERS + "(«"
 
 
 class Headline(Struct, array_like=True, frozen=True):
@@ -111,6 +111,8 @@ def line_of(text: str, terms: list[str], weights: Iterable[float]) -> tuple[str,
     'Fire at Port Louis docks'
     """
     text = unicodedata.normalize("NFC", unescaped(text[:READ]))
+    if len(text) > LONGEST and text.endswith(" ..."):  # a repost that was cut within a word
+        text = text[: -len(" ...")].rpartition(" ")[0] + "…"
     sentences = [own for piece in _pieces(text) if (own := _trimmed(piece))]
     if not sentences:  # hashtags are all that it has
         return _fitted(_plain(" ".join(w for w in text.split() if w[0] == "#"), terms)), 0.01
