@@ -229,3 +229,13 @@ def test_a_stray_nul_or_comment_does_not_hide_the_format(read, plain):
     assert read("text,date\nfog\0,2024-01-01\n").counts.accepted == 1
     found = read("// exported today\n" + json.dumps(plain, indent=1))
     assert (found.counts.accepted, causes(found)) == (60, [(1, "invalid JSON")])
+
+
+def test_a_value_that_no_format_has_costs_only_its_record(plain):
+    class Unwritable:
+        def __str__(self):
+            raise TypeError("not text")
+
+    plain[3]["author"] = Unwritable()
+    parsed = PostParser(InputOptions()).parse(plain)
+    assert (len(parsed.posts), parsed.reasons()) == (59, {"bad field": 1})

@@ -8,8 +8,7 @@ from typing import Any
 from topictrace_connectors.files.header import SEARCHED, Header, find_header, table_layout
 from topictrace_connectors.files.opening import reading
 from topictrace_connectors.files.page import Page
-from topictrace_connectors.files.repairs import repaired
-from topictrace_connectors.files.tables import tidied
+from topictrace_connectors.files.tables import repaired, tidied
 from topictrace_connectors.formats import InputOptions, bluesky
 from topictrace_core.errors import TopictraceError
 

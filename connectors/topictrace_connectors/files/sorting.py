@@ -1,9 +1,8 @@
 """Any number of posts in any order, sorted in bounded memory."""
 
-import heapq
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 from operator import attrgetter
 
 from topictrace_connectors.files.spool import packed_spool
@@ -41,9 +40,8 @@ class Sorter:
             yield without_repeats(self._posts)
             return
         self._spill()
-        runs = (chain.from_iterable(self.runs.blocks(*ends)) for ends in pairwise(self._ends))
-        merged, held = heapq.merge(*runs), list[Post]()
-        while posts := list(islice(merged, 8 * _BLOCK)):
+        held: list[Post] = []
+        for posts in _merged([self.runs.blocks(*ends) for ends in pairwise(self._ends)]):
             held += posts
             # The last post's copies may yet come.
             if complete := bisect_left(held, _identity(held[-1]), key=_identity):
@@ -63,3 +61,14 @@ def _sort(posts: list[Post]) -> None:
 
 def _identity(post: Post) -> tuple[int, str, str]:
     return post.time, id_in_any_source(post), post.text
+
+
+def _merged(runs: list[Iterator[list[Post]]]) -> Iterator[list[Post]]:
+    """Merges by the block, which leaves the comparing to list.sort: heapq.merge is slower."""
+    heads = [(list[Post](), run) for run in runs]
+    while heads := [(block, run) for rest, run in heads if (block := rest or next(run, []))]:
+        bound, ready = min(block[-1] for block, _ in heads), list[Post]()
+        for block, _ in heads:
+            ready += block[: (end := bisect_right(block, bound))]
+            del block[:end]
+        yield sorted(ready)

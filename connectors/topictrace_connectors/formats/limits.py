@@ -39,5 +39,5 @@ def _spelled(value: object) -> str:
         if isinstance(value, dict | list):
             return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
         return str(value)
-    except (ValueError, RecursionError):
+    except (TypeError, ValueError, RecursionError):
         return f"({type(value).__name__})"

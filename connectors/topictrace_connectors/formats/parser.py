@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any
 
@@ -88,21 +88,7 @@ class PostParser:
     ) -> Parsed:
         """`times` stand in where a post has none, and `groups` for the `group_by` field."""
         parsed, fallbacks = Parsed(), times or [None] * len(messages)
-
-        def check(rows: Rows, indexes: Sequence[int]) -> list[Any]:
-            """Each row's post, or why it has none."""
-            spares, named = [fallbacks[i] for i in indexes], groups and [groups[i] for i in indexes]
-            try:
-                posts = checked_posts(rows, self.times, spares, named)
-            except _ODD_VALUE as error:
-                singly = zip(rows.records, indexes, strict=True)
-                alone = (check(Rows(rows.layout, [row]), [index])[0] for row, index in singly)
-                return list(alone) if len(indexes) > 1 else [error]
-            if len(rows.problems) < len(posts):
-                parsed.taken, parsed.names = parsed.taken | rows.taken, rows.layout.names
-                parsed.edited |= rows.edited
-            return list(map(rows.problems.get, count(), posts)) if rows.problems else posts
-
+        check = partial(self._check, parsed, fallbacks, groups)
         for start in range(0, len(messages), _SLICE):
             some = messages[start : start + _SLICE]
             indexes = range(start, start + len(some))
@@ -129,6 +115,20 @@ class PostParser:
             for each in found:
                 self._note(parsed, each, fallbacks[each.index], groups)
         return parsed
+
+    def _check(self, parsed: Parsed, times: Any, groups: Any, rows: Rows, at: Any) -> list[Any]:
+        """Each row's post, or why it has none. `at` has the index of each one's message."""
+        fallbacks, named = [times[i] for i in at], groups and [groups[i] for i in at]
+        try:
+            posts = checked_posts(rows, self.times, fallbacks, named)
+        except _ODD_VALUE as error:
+            ones = ((Rows(rows.layout, [rows.records[row]]), [i]) for row, i in enumerate(at))
+            alone = (self._check(parsed, times, groups, *one)[0] for one in ones)
+            return list(alone) if len(at) > 1 else [error]
+        if len(rows.problems) < len(posts):
+            parsed.taken, parsed.names = parsed.taken | rows.taken, rows.layout.names
+            parsed.edited |= rows.edited
+        return list(map(rows.problems.get, count(), posts)) if rows.problems else posts
 
     def _note(self, parsed: Parsed, found: _Found, fallback: int | None, groups: Any) -> None:
         if type(item := found.item) is Post:

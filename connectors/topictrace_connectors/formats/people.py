@@ -29,7 +29,7 @@ def origins(
         for row, each in enumerate(zip(*(column or nothing for column in signs), strict=True)):
             flag, original, writer, id, owner, text = each
             writer = writer and label(writer)
-            if flag in yes or original or writer or (id and _is_id(id)):
+            if flag in yes or original or writer or "1" <= str(id)[:1] <= "9":  # not 0, NA or None
                 handle = _RETWEET.match(text or "")
                 kinds[row] = PostKind.REPOST
                 credited[row] = writer or (handle[1] if handle else label(owner))
@@ -56,10 +56,6 @@ def _first_version(rows: Rows, row: int, id: str, versions: Any) -> str:
         rows.refuse(row, NotAPost("edit"))
     rows.edited.add(first := name_of(versions[0]))
     return first
-
-
-def _is_id(value: object) -> bool:
-    return "1" <= str(value)[:1] <= "9"  # and not 0, NA or None
 
 
 def _distinct(*names: str) -> tuple[str, ...]:
