@@ -139,9 +139,7 @@ def _restore_background(memory: Memory, old: _Saved, window: int, start: int | N
     feed["texts"] = feed["languages"][0] = old.past.totals[0]
     feed["clock"] = round(old.past.totals[0])
     feed["span"] = window * (1 - _FADE**old.log.windows) / (1 - _FADE)
-    memory.vocabulary.add(old.past.keys)
-    feed["terms"] = len(memory.vocabulary)
-    memory.make_room()
+    memory.add_terms(old.past.keys)
     terms, frequencies = memory.tables.terms[: len(table)], table[:, 0] * _FADE**old.past.unswept
     words, nouns = parameters.word_weight, parameters.noun_weight
     weights = nouns, words, nouns, parameters.hashtag_weight, 1.0

@@ -23,7 +23,7 @@ from topictrace_dataflow import FlowSettings
 from topictrace_dataflow.control import Control
 
 _NO_SNAPSHOTS = timedelta(days=3650)
-_M_MMAP_THRESHOLD = -3
+_MALLOC_OPTIONS = {-3: 2**17, -8: 1}  # M_MMAP_THRESHOLD and M_ARENA_MAX
 _STOPPING = "Finishing what has been read. A second Ctrl-C or SIGTERM quits at once."
 
 log = logging.getLogger(__name__)
@@ -151,10 +151,13 @@ def fail_with_any_thread(control: Control) -> Iterator[None]:
 
 
 def return_freed_memory() -> None:
-    """After freeing one large block, glibc keeps all of that size for reuse, unless it is given
-    a limit. A busy stream's snapshots would leave it with over 100 MB of them."""
+    """glibc keeps freed blocks for each thread, and ever larger ones unless it is given a limit.
+
+    A busy stream's snapshots would leave it with some 150 MB of them.
+    """
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**20)
+        for option in _MALLOC_OPTIONS.items():
+            ctypes.CDLL(None).mallopt(*option)
 
 
 @contextmanager

@@ -68,21 +68,29 @@ class Memory:
         return self.tables.stories[: self.feed["stories"]]
 
     def append(self, batch: Batch) -> None:
-        feed, terms = self.feed, self.vocabulary.add(batch.keys)
         wordings = self._wordings.add(batch.wordings)
-        feed["terms"] = len(self.vocabulary)
-        self.make_room(len(batch), len(terms))
+        terms = self.add_terms(batch.keys, len(batch))
         times = np.array([post.time for post in batch.posts], np.int64)
         columns = batch.offsets, terms, batch.kinds, batch.spans
         _append(self.tables, times, wordings, batch.languages, *columns)
         self.posts += batch.posts
+
+    def add_terms(self, keys: Array, posts: int = 0) -> Array:
+        """Their rows, and room for that many posts which use them."""
+        known, rows = len(self.vocabulary), self.vocabulary.add(keys)
+        self.feed["terms"] = len(self.vocabulary)
+        self.make_room(posts, len(keys) if posts else 0)
+        # Only now, since spare rows take no memory until they are written to.
+        new = self.tables.terms[known : len(self.vocabulary)]
+        new["stories"] = new["waiting"] = NONE
+        return rows
 
     def make_room(self, posts: int = 0, uses: int = 0, stories: int = 0) -> None:
         feed, old, width = self.feed, self.tables, self.parameters.sample_size
         stories += feed["stories"] + 2 * SPARE_STORIES
         posts, uses = posts + feed["posts"], uses + feed["uses"]
         self.tables = old._replace(
-            terms=_grown(old.terms, feed["terms"], stories=NONE, waiting=NONE),
+            terms=_grown(old.terms, feed["terms"]),
             posts=_grown(old.posts, posts),
             uses=_grown(old.uses, uses),
             stories=(grown := _grown(old.stories, stories)),
@@ -96,12 +104,10 @@ class Memory:
         """Start from the whole stream's latest texts, as a sample of the time that it has run."""
         feed, latest = self.feed, history.latest
         texts = latest.take(np.unique(latest.wordings, return_index=True)[1])
-        used = self.vocabulary.add(texts.keys)
-        feed["terms"], feed["texts"] = len(self.vocabulary), len(texts)
+        used, feed["texts"] = self.add_terms(texts.keys), len(texts)
         feed["languages"] = np.bincount(texts.languages, minlength=len(feed["languages"]))
         feed["time"] = feed["faded"] = history.time
         feed["span"] = min(history.time - (history.started or 0), self.horizon)
-        self.make_room()
         terms = self.tables.terms[: feed["terms"]]
         shares = feed["languages"][texts.languages] / len(texts)
         terms["frequency"] = np.bincount(used)
@@ -199,16 +205,14 @@ def _copy(table: Array) -> Array:
     return table.view(np.uint8).copy().view(table.dtype)  # far faster than field by field
 
 
-def _grown(table: Array, rows: int, fill: int = 0, exactly: bool = False, **blank: Any) -> Array:
-    """The table, with at least that many rows. New ones are zero, or as given."""
+def _grown(table: Array, rows: int, fill: int = 0, exactly: bool = False) -> Array:
+    """The table, with at least that many rows."""
     if rows <= len(table):
         return table
     grown = np.zeros(rows if exactly else rows * 3 // 2, table.dtype)
     grown.view(np.uint8)[: table.nbytes] = table.view(np.uint8)
     if fill:
         grown[len(table) :] = fill
-    for field, value in blank.items():
-        grown[field][len(table) :] = value
     return grown
 
 
