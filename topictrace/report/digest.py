@@ -32,6 +32,7 @@ from topictrace_core.records import Alert, Event, Rejected, Summary
 
 # What is left after pruning. Between prunings, each may grow to a few times as much.
 STORIES = 600
+ADMITTED = 2 * STORIES  # the biggest topics of a window, which may begin a story here
 SPANS = 60_000  # over all stories
 POSTS = 20_000  # over all stories
 TOTAL_SPANS = 5_000  # of all posts. Several groups share up to twice as many.
@@ -118,7 +119,7 @@ class Digest(Struct):
     def _add_topics(self, window: int, records: Output) -> None:
         quoted = {each.topic: each.posts for each in wanted_quotes(records.topics, records.quotes)}
         # The next pruning would drop the other new stories of a busy window.
-        admitted = biggest(records.topics, 2 * STORIES).union(self.alerted)
+        admitted = biggest(records.topics, ADMITTED).union(self.alerted)
         for topic in records.topics:
             self.seen.posts_in_stories += topic.posts + topic.earlier_posts
             if story := self.stories.get(topic.topic):
