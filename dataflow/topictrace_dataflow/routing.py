@@ -110,10 +110,8 @@ class Routing(Step[Ordered, Share | Header]):
                     leaving.append(replace(shares.pop(idle), release=last, leaves=True))
                 group = group if self._has_room() else self._other()
             if group not in rows:
-                state.history, noted = (
-                    state.history.then(batch.slice(noted, row), self._windows),
-                    row,
-                )
+                state.history = state.history.then(batch.slice(noted, row), self._windows)
+                noted = row
                 state.slots[group], rows[group], self._full_until = _Slot(), [], NEVER
                 shares[group] = Share(group, history=state.history)
             slot = state.slots[group]

@@ -254,3 +254,9 @@ def test_a_firehose_writes_a_story_once_it_is_large_enough_and_then_all_of_its_p
     assert [
         (t.posts, t.earlier_posts) for w in traced.closed for t in w.topics if t.topic == flood
     ] == [(30, 3)]
+
+
+def test_a_stream_may_begin_with_more_notices_than_a_part_holds(small_pool):
+    feed = Feed(0).add(None, [1], 10, filler=7)
+    feed.posts += [Post(n, f"old {n}", "", kind=PostKind.DELETION) for n in range(500)]
+    assert len(feed.trace().assignments) == 10

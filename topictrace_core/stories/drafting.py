@@ -41,7 +41,7 @@ class Draft(Struct, array_like=True):
 
 class Drafts(Struct):
     open: dict[int, Draft] = field(default_factory=dict)  # by the story's number
-    # The records of stories that have ended within the window. A firehose has tens of thousands,
+    # The records of stories that have ended within the window. A firehose has thousands,
     # which go into every snapshot, so they are packed and compressed once.
     ended: list[bytes] = field(default_factory=list)
 

@@ -149,7 +149,7 @@ class Memory:
         feed, parameters, dropped = self.feed, self.parameters, int(self.feed["oldest"])
         terms, posts, uses, stories, entries = self._in_use()
         alive, heirs = _survivors(self.tables)
-        unused = int(posts["start"][dropped])
+        unused = int(posts["start"][dropped]) if len(posts) else 0
         posts, uses, stories = _copy(posts[dropped:]), _copy(uses[unused:]), stories.compress(alive)
         entries = entries.reshape(len(alive), parameters.sample_size).compress(alive, 0)
         filled = np.arange(parameters.sample_size) < stories["entries"][:, None]
