@@ -4,7 +4,7 @@ RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY . .
 ENV UV_PROJECT_ENVIRONMENT=/opt/topictrace UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never
-RUN uv sync --frozen --no-dev --no-editable --extra aws
+RUN uv sync --frozen --no-dev --no-editable --extra aws --extra parquet
 
 FROM python:3.12-slim-bookworm
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data topictrace \

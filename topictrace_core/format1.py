@@ -16,10 +16,10 @@ from topictrace_core.settings import AlertRules, Method
 from topictrace_core.sparse import NONE
 from topictrace_core.spelling import Speller
 from topictrace_core.stories import tracker
-from topictrace_core.stories.lineage import Lineage, Story
+from topictrace_core.stories.lineage import Lineage, WrittenStory
 from topictrace_core.stories.memory import Memory
 from topictrace_core.stories.profiles import index
-from topictrace_core.topics.clusters import Clusters
+from topictrace_core.topics.clusters import SavedClusters
 from topictrace_core.transitions.fuzzy import STRONG, grade
 
 _FADE = 0.98  # of the history, in each window with posts
@@ -82,7 +82,7 @@ class _Log(Struct):
 
 
 class _Saved(Struct):
-    follower: _Stories | Clusters
+    follower: _Stories | SavedClusters
     past: _History
     describer: _Describer
     log: _Log
@@ -105,14 +105,14 @@ def migrate(snapshot: bytes, window: int, method: Method, rules: AlertRules) -> 
         for story, watch in old.log.watches.items()
         if watch.alerted
     }
-    follower: tracker.Stories | Clusters
-    if isinstance(old.follower, Clusters):
+    follower: tracker.SavedStories | SavedClusters
+    if isinstance(old.follower, SavedClusters):
         follower = old.follower
     else:
         memory = Memory(*tracker.parameters_for(window, method, rules))
         _restore_background(memory, old, window, opened.start)
         lineage = _restore_stories(memory, old.follower.memory, old, window, opened.start)
-        follower = tracker.Stories(memory.save(), lineage, speller=old.describer.speller)
+        follower = tracker.SavedStories(memory.save(), lineage, speller=old.describer.speller)
     log = AlertLog(0 if old.log.windows else None, old.log.windows, latest)
     return {
         "start": opened.start,
@@ -185,7 +185,7 @@ def _restore_stories(
         weights = {key: weight for key, weight in story.terms.items() if key in spelled}
         words = [spelled[key][0] for key in weights]
         about = story.id, story.since, story.parents, label, words, weights
-        lineage.stories[number] = Story(*about, _origin(story, watch), strength)
+        lineage.stories[number] = WrittenStory(*about, _origin(story, watch), strength)
         if start is not None and story.last == start // window - 1:
             lineage.previous[number] = story.id
     return lineage

@@ -13,13 +13,13 @@ _POSTS = int(Parameters().recent_texts)
 _BLANK = Post(0, "", "")
 
 
-class History(Struct, frozen=True):
+class StreamHistory(Struct, frozen=True):
     latest: Batch = NO_POSTS  # the terms of the latest posts, without the posts themselves
     started: int | None = None  # the time of the first post,
     time: int = 0  # and of the last
     windows: int = 0  # with posts, before that of the last
 
-    def then(self, batch: Batch, windows: Windows) -> "History":
+    def then(self, batch: Batch, windows: Windows) -> "StreamHistory":
         """The history once these posts have followed."""
         if not len(batch):
             return self
@@ -30,6 +30,6 @@ class History(Struct, frozen=True):
             time, count = int(times[row]), count + 1
         both = Batch.join([self.latest, batch.slice(max(0, len(batch) - _POSTS), len(batch))])
         latest = both.slice(max(0, len(both) - _POSTS), len(both))
-        return History(
+        return StreamHistory(
             replace(latest, posts=[_BLANK] * len(latest)), started, int(times[-1]), count
         )

@@ -86,7 +86,7 @@ class Sparse(NamedTuple):
         return _dot_rows(*self, other[:3], partners)
 
 
-def tally(labels: Array, count: int, weights: Array | None = None) -> Array:
+def count_by_label(labels: Array, count: int, weights: Array | None = None) -> Array:
     """For each of `count` labels, how often it occurs, or its total weight. NONE is left out."""
     return np.bincount(labels - NONE, weights, count + 1)[1:]
 

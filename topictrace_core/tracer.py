@@ -17,15 +17,15 @@ from topictrace_core import format1
 from topictrace_core.alerts import Alerter, AlertLog
 from topictrace_core.batch import NO_POSTS, Batch
 from topictrace_core.closing import ClosedWindow, WindowPart, word_graph
-from topictrace_core.history import History
+from topictrace_core.history import StreamHistory
 from topictrace_core.output import WindowStats
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import Post, PostKind, iso_time
 from topictrace_core.records import Alert, Assignment, Span
 from topictrace_core.settings import STEP, AlertRules, Method
-from topictrace_core.stories.tracker import Stories, StoryTracker
-from topictrace_core.topics.clusters import Clusters, ClusterTracker
-from topictrace_core.topics.window import Follower, Found, Settled
+from topictrace_core.stories.tracker import SavedStories, StoryTracker
+from topictrace_core.topics.clusters import ClusterTracker, SavedClusters
+from topictrace_core.topics.window import Findings, Follower, Settled
 from topictrace_core.windows import Windows
 
 _PAPER_WARM_UP = 3  # windows: the paper has every cluster of the first one emerge
@@ -38,7 +38,7 @@ class TracerState(Struct):
     weighed: Batch = NO_POSTS  # the posts of its open part,
     deleted: list[str] = field(default_factory=list)  # and all its deletions
     unweighed: Batch = NO_POSTS  # the posts and notices of the open step
-    follower: Stories | Clusters | None = None
+    follower: SavedStories | SavedClusters | None = None
     log: AlertLog = field(default_factory=AlertLog)
     parted_posts: int = 0  # of the open window, in its earlier parts
     parted_deletions: int = 0
@@ -82,7 +82,7 @@ class Tracer:
         self._parts: list[WindowPart] = []
         self._alerts: list[Alert] = []
 
-    def inherit(self, history: History) -> None:
+    def inherit(self, history: StreamHistory) -> None:
         """Begin with what the whole stream has seen, to tell news from the start."""
         if len(history.latest) and isinstance(self._follower, StoryTracker):
             self._follower.inherit(history)
@@ -182,7 +182,9 @@ class Tracer:
         self._weighed, self._held = [], 0
         return batch
 
-    def _report(self, kind: type[Part], batch: Batch, found: Found, span: Span, until: int) -> Part:
+    def _report(
+        self, kind: type[Part], batch: Batch, found: Findings, span: Span, until: int
+    ) -> Part:
         state = self._state
         deleted = state.deleted[state.parted_deletions :]
         state.parted_posts += len(batch)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from topictrace_connectors.counting import reject_as_late
 from topictrace_connectors.event_time import NEVER, StreamTime
 from topictrace_connectors.feed import Chunk, Receipt
 from topictrace_connectors.files import Backlog
 from topictrace_connectors.local_feeds import BacklogFeed
-from topictrace_connectors.tally import reject_as_late
 from topictrace_core.errors import TopictraceError
 from topictrace_core.packing import pack, unpack
 from topictrace_core.posts import PostKind, iso_time

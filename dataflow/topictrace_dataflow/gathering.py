@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from msgspec import field
 
+from topictrace_connectors.counting import add_each
 from topictrace_connectors.feed import Parcel, Receipt
-from topictrace_connectors.tally import add_each
 from topictrace_core.closing import ClosedWindow
 from topictrace_core.output import Output
 from topictrace_core.summaries import SummaryJob
-from topictrace_dataflow.routing import Header
+from topictrace_dataflow.routing import ReleaseHeader
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import Step
 from topictrace_dataflow.tracing import Traced
@@ -21,18 +21,18 @@ class Outgoing(Parcel):
     jobs: list[SummaryJob] = field(default_factory=list)
 
 
-class Gathering(Step[Header | Traced, Outgoing]):
+class Gathering(Step[ReleaseHeader | Traced, Outgoing]):
     """It keeps nothing, since Bytewax takes snapshots only when no release is under way."""
 
     def __init__(self, settings: FlowSettings, snapshot: bytes | None) -> None:
         super().__init__(settings)
-        self._headers: dict[int, Header] = {}
+        self._headers: dict[int, ReleaseHeader] = {}
         self._traced: dict[int, list[Traced]] = defaultdict(list)
         self._next = 0
 
-    def process(self, items: list[Header | Traced]) -> list[Outgoing]:
+    def process(self, items: list[ReleaseHeader | Traced]) -> list[Outgoing]:
         for item in items:
-            if isinstance(item, Header):
+            if isinstance(item, ReleaseHeader):
                 self._headers[item.number] = item
             else:
                 self._traced[item.number].append(item)
@@ -48,7 +48,7 @@ class Gathering(Step[Header | Traced, Outgoing]):
         return None
 
 
-def _joined(header: Header, shares: list[Traced]) -> Outgoing:
+def _joined(header: ReleaseHeader, shares: list[Traced]) -> Outgoing:
     output, counts = header.output, header.output.counts
     parts = [part for share in shares for part in share.parts]
     for part in sorted(parts, key=lambda part: (part.until, part.stats.group)):

@@ -12,7 +12,7 @@ from topictrace_core.output import Output
 from topictrace_core.records import Origin
 from topictrace_dataflow.gathering import Gathering, Outgoing
 from topictrace_dataflow.ordering import Ordered, Ordering
-from topictrace_dataflow.routing import Header, Routing, Share
+from topictrace_dataflow.routing import ReleaseHeader, Routing, Share
 from topictrace_dataflow.settings import FlowSettings
 from topictrace_dataflow.steps import add_step
 from topictrace_dataflow.summarizing import Summarizing
@@ -41,7 +41,7 @@ def trace_chunks(
     return add_step("summarize", gathered, Summarizing, settings)
 
 
-def _is_share(item: Share | Header) -> TypeGuard[Share]:
+def _is_share(item: Share | ReleaseHeader) -> TypeGuard[Share]:
     return isinstance(item, Share)
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from topictrace_connectors.counting import add_counts, add_each, reject_as_late
 from topictrace_connectors.event_time import NEVER, Clock, Mark, StreamTime
 from topictrace_connectors.feed import Chunk, Receipt
 from topictrace_connectors.formats import raw_text
-from topictrace_connectors.tally import add_counts, add_each, reject_as_late
 from topictrace_core.batch import NO_POSTS, Batch
 from topictrace_core.jit import Array
 from topictrace_core.output import Output

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from topictrace_connectors.event_time import FOREVER, NEVER
 from topictrace_connectors.feed import Parcel, Receipt
 from topictrace_core.batch import NO_POSTS
-from topictrace_core.history import History
+from topictrace_core.history import StreamHistory
 from topictrace_core.output import Output
 from topictrace_core.packing import unpack
 from topictrace_core.posts import PostKind
@@ -31,12 +31,12 @@ class Share(Parcel):
     group: str
     number: int = 0  # of the release
     release: Release = field(default_factory=lambda: Release(NO_POSTS, NEVER))
-    history: History | None = None  # of the whole stream, for a group that begins
+    history: StreamHistory | None = None  # of the whole stream, for a group that begins
     snapshots: Snapshots | None = None  # for a group that a state of format 1 had
     leaves: bool = False  # the group gives up its slot
 
 
-class Header(Parcel):
+class ReleaseHeader(Parcel):
     """Goes round the tracers, and says how many shares of a release to wait for."""
 
     number: int
@@ -52,11 +52,11 @@ class _Slot(Struct, array_like=True):
 
 class _State(Struct, array_like=True):
     slots: dict[str, _Slot] = field(default_factory=dict)
-    history: History = field(default_factory=History)
+    history: StreamHistory = field(default_factory=StreamHistory)
     snapshots: dict[str, Snapshots] = field(default_factory=dict)  # yet to be handed on
 
 
-class Routing(Step[Ordered, Share | Header]):
+class Routing(Step[Ordered, Share | ReleaseHeader]):
     def __init__(self, settings: FlowSettings, snapshot: bytes | None) -> None:
         super().__init__(settings)
         saved = unpack(snapshot, _State | dict[str, Snapshots]) if snapshot else _State()  # type: ignore[arg-type]
@@ -66,15 +66,15 @@ class Routing(Step[Ordered, Share | Header]):
         self._windows, self._number = settings.windows, 0
         self._full_until = NEVER  # no slot can be freed before this
 
-    def process(self, items: list[Ordered]) -> list[Share | Header]:
-        routed: list[Share | Header] = []
+    def process(self, items: list[Ordered]) -> list[Share | ReleaseHeader]:
+        routed: list[Share | ReleaseHeader] = []
         for ordered in items:
             headers = []
             with timing("order", ordered.output):
                 for shares in [*map(self._divide, ordered.releases)] or [[]]:
                     for share in shares:
                         share.number = self._number
-                    headers.append(Header(self._number, len(shares), Output()))
+                    headers.append(ReleaseHeader(self._number, len(shares), Output()))
                     routed += shares
                     self._number += 1
             # What was read is told first, and acknowledged once all that it led to is written.

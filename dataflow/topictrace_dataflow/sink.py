@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Protocol
 from bytewax.outputs import FixedPartitionedSink, StatefulSinkPartition
 from msgspec import Struct
 
+from topictrace_connectors.counting import add_counts, add_each
 from topictrace_connectors.folder import OutFolder
 from topictrace_connectors.record_file import Position
 from topictrace_connectors.state import seal, unseal
-from topictrace_connectors.tally import add_counts, add_each
 from topictrace_core.output import Listener, Output, Vitals
 from topictrace_core.packing import pack, unpack
 from topictrace_core.records import Counts, Run

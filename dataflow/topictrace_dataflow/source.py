@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 from bytewax.inputs import FixedPartitionedSource, StatefulSourcePartition
 
+from topictrace_connectors.counting import add_each
 from topictrace_connectors.event_time import wall_clock
 from topictrace_connectors.feed import Chunk, Feed, Receipt
 from topictrace_connectors.state import seal, unseal
-from topictrace_connectors.tally import add_each
 from topictrace_core.output import Output
 from topictrace_dataflow.control import Control, Heartbeat
 from topictrace_dataflow.settings import FlowSettings

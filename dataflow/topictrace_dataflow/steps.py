@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 import bytewax.operators as op
 from bytewax.operators import KeyedStream, StatefulBatchLogic
 
+from topictrace_connectors.counting import add_each
 from topictrace_connectors.state import seal, unseal
-from topictrace_connectors.tally import add_each
 from topictrace_core.output import Output
 from topictrace_core.packing import pack_in_pieces
 from topictrace_dataflow.settings import FlowSettings

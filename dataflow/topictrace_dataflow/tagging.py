@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from topictrace_connectors.counting import add_counts, add_each
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.formats import Parsed, PostParser
 from topictrace_connectors.messages import Messages
-from topictrace_connectors.tally import add_counts, add_each
 from topictrace_core.records import Origin, Rejected
 from topictrace_core.terms import load_tagger
 from topictrace_dataflow.settings import FlowSettings

@@ -5,10 +5,10 @@ from zlib import crc32
 
 import numpy as np
 
+from topictrace_connectors.counting import add_counts
 from topictrace_connectors.event_time import NEVER, Mark, Pacer
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.messages import Messages
-from topictrace_connectors.tally import add_counts
 from topictrace_core.batch import Batch
 from topictrace_core.posts import Post, PostKind
 from topictrace_core.records import Counts

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from topictrace_connectors.counting import add_counts
 from topictrace_connectors.folder import FORMAT, OutFolder
-from topictrace_connectors.tally import add_counts
 from topictrace_core.output import Output, WindowStats
 from topictrace_core.posts import iso_time
 from topictrace_core.records import (

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from topictrace.api.arguments import Fields, read, settings_of
 from topictrace.api.result import Result
 from topictrace.api.sources import Posts
+from topictrace_connectors.counting import add_counts, add_each
 from topictrace_connectors.folder import FORMAT, KINDS
-from topictrace_connectors.tally import add_counts, add_each
 from topictrace_core.output import Output, WindowStats, WordGraph
 from topictrace_core.records import Run
 from topictrace_core.settings import Preset

@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from topictrace_connectors.counting import add_counts
 from topictrace_connectors.notify.deletions import Deletions, without
 from topictrace_connectors.notify.triage import pages
-from topictrace_connectors.tally import add_counts
 from topictrace_core.output import Output, WindowStats
 from topictrace_core.posts import iso_time
 from topictrace_core.records import Alert, Counts, Rejected, Topic
@@ -17,7 +17,7 @@ _ALERTS_KEPT = 500
 _by_posts = attrgetter("posts")
 
 
-class Story(Struct):
+class StorySize(Struct):
     posts: int
     peak: Topic  # its busiest window, which has its most telling headline
 
@@ -37,7 +37,7 @@ class Tally:
         self.windowed = self.storyless = 0  # the posts of closed windows, and those in no story
         self._deleted = Deletions()
         self._alerts: list[Alert] = []
-        self._stories: dict[tuple[str, str], Story] = {}
+        self._stories: dict[tuple[str, str], StorySize] = {}
 
     def __call__(self, output: Output) -> None:
         add_counts(self.counts, output.counts)
@@ -92,7 +92,7 @@ class Tally:
 
     def _count(self, topics: list[Topic]) -> None:
         for topic in topics:
-            story = self._stories.setdefault((topic.group, topic.topic), Story(0, topic))
+            story = self._stories.setdefault((topic.group, topic.topic), StorySize(0, topic))
             story.posts += topic.posts + topic.earlier_posts
             # After a restart, a story may take posts of windows that were not counted here.
             self.storyless = max(self.storyless - topic.posts - topic.earlier_posts, 0)
@@ -103,5 +103,5 @@ class Tally:
             biggest = nlargest(_STORIES_KEPT, self._stories, key=lambda k: self._stories[k].posts)
             self._stories = {key: self._stories[key] for key in biggest + going_on}
 
-    def top_stories(self, count: int) -> list[Story]:
+    def top_stories(self, count: int) -> list[StorySize]:
         return nlargest(count, self._stories.values(), key=_by_posts)

@@ -13,9 +13,9 @@ from topictrace.report.digest import Digest
 from topictrace.report.history import History, Standing
 from topictrace.report.page import page, page_data
 from topictrace.report.saved import bytes_to_read, read_digest
+from topictrace_connectors.counting import add_counts, add_each
 from topictrace_connectors.disk import replace_file
 from topictrace_connectors.folder import FORMAT, read_run
-from topictrace_connectors.tally import add_counts, add_each
 from topictrace_core.output import Output
 from topictrace_core.records import Counts, Run
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from topictrace.runner.engine import stop_on_signal
 from topictrace.runner.feeds import live_sources
 from topictrace.settings import RunSettings
+from topictrace_connectors.counting import add_counts
 from topictrace_connectors.event_time import wall_clock
 from topictrace_connectors.formats import PostParser
 from topictrace_connectors.journal_file import JournalFile
@@ -17,7 +18,6 @@ from topictrace_connectors.live import notebook
 from topictrace_connectors.live.board import Board
 from topictrace_connectors.live.collector import Collector
 from topictrace_connectors.state import open_state
-from topictrace_connectors.tally import add_counts
 from topictrace_core.records import Counts
 from topictrace_dataflow.control import Control
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from topictrace_core.jit import Array
 from topictrace_core.records import Subtopic
-from topictrace_core.sparse import NONE, offsets_of, tally
+from topictrace_core.sparse import NONE, count_by_label, offsets_of
 from topictrace_core.spelling import Speller
 from topictrace_core.stories.memory import Memory
 from topictrace_core.stories.settling import backgrounds, cluster_each
@@ -56,7 +56,7 @@ class Portraits:
 
     def subtopics(self) -> list[list[Subtopic]]:
         sample, shown = self._sample, self._sample.copies > 0
-        offsets = offsets_of(tally(self._story_of[shown], self._count))
+        offsets = offsets_of(count_by_label(self._story_of[shown], self._count))
         cluster_of = np.full(len(shown), NONE)
         cluster_of[shown], clusters = cluster_each(self._memory.tables, self._rows[shown], offsets)
         if not clusters:

@@ -12,7 +12,7 @@ from topictrace_core.jit import Array
 from topictrace_core.output import surviving
 from topictrace_core.packing import pack, unpack
 from topictrace_core.records import Example, Quotes, Span, Subtopic, Topic
-from topictrace_core.sparse import tally
+from topictrace_core.sparse import count_by_label
 from topictrace_core.spelling import Speller
 from topictrace_core.stories.describing import Portraits
 from topictrace_core.stories.lineage import Lineage
@@ -62,7 +62,10 @@ class Drafter:
         stale = abs(sizes - before) >= np.minimum(before, STEADYING_TEXTS) / 3
         portraits = self._portraits(featured, stale, rows, places)
         is_earlier = memory.rows["time"][rows] < span.starts_at
-        posts, earlier = tally(places[~is_earlier], count), tally(places[is_earlier], count)
+        posts, earlier = (
+            count_by_label(places[~is_earlier], count),
+            count_by_label(places[is_earlier], count),
+        )
         columns = (column.tolist() for column in (numbers, grades, sizes, posts, earlier))
         described = portraits.descriptions(stale), portraits.subtopics()
         for story, each, subtopics, number, grade, size, own, late in zip(
@@ -125,7 +128,7 @@ class Drafter:
     def _portraits(self, featured: Array, stale: Array, rows: Array, places: Array) -> Portraits:
         """From each story's posts, and from its latest texts if it needs new terms and has few."""
         memory, count = self._memory, len(featured)
-        lacking = stale & (tally(places, count) < STEADYING_TEXTS)
+        lacking = stale & (count_by_label(places, count) < STEADYING_TEXTS)
         more, more_places = latest_of_each(memory.tables, featured, lacking * STEADYING_TEXTS)
         texts, last = memory.rows["original"][rows], len(memory.posts)
         # Sorted by these keys, each story's texts are together, the newest first.

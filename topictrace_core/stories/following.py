@@ -7,7 +7,7 @@ from topictrace_core.settings import STEP
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.bursts import weigh
 from topictrace_core.stories.parameters import MINUTE
-from topictrace_core.stories.pool import neighbours, wait
+from topictrace_core.stories.pool import add_to_pool, neighbours
 from topictrace_core.stories.profiles import best_story, give
 from topictrace_core.stories.regrouping import is_viable, review, try_birth
 from topictrace_core.stories.tables import FORGOTTEN, Tables, is_over, survivor
@@ -79,7 +79,7 @@ def _trace(tables: Tables, row: int, kind_weights: Array) -> tuple[int, int]:
         _add_to_background(tables, row, kind_weights)
         number = best_story(tables, row)
         if number == NONE:
-            wait(tables, row)
+            add_to_pool(tables, row)
             seed = row
         else:
             give(posts, row, tables.stories, number, feed)

@@ -2,7 +2,7 @@
 
     Λ = Σ gain of the text's terms − β × the story's usual gain + log(100 × its share of the feed)
 
-It decides which story takes a text. Its mean gain over a group of texts decides all the rest.
+It decides which story takes a text. Its mean gain over a set of texts decides all the rest.
 """
 
 import numpy as np
@@ -41,7 +41,7 @@ def term_gain(term: Record, share: float, news: bool, feed: Record, parameters: 
 
 @kernel
 def share_in(count: float, size: float) -> float:
-    """p: a term's share of a group of texts. One text alone is weak evidence."""
+    """p: a term's share of a set of texts. One text alone is weak evidence."""
     return (count - 0.5) / (size + 1)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct, field
 
 from topictrace_core.records import Event, EventType, Span, Strength
-from topictrace_core.stories.news import News
+from topictrace_core.stories.news import RecentAlerts
 from topictrace_core.topics.describing import Description
 from topictrace_core.topics.headlines import Headline
 from topictrace_core.transitions.fuzzy import (
@@ -23,7 +23,7 @@ from topictrace_core.transitions.overlap import jaccard
 PARENTS = 8  # the latest that a story names
 
 
-class Story(Struct, array_like=True):
+class WrittenStory(Struct, array_like=True):
     id: str
     since: str = ""  # the start of its first window. It is empty until the story has a record.
     parents: list[str] = field(default_factory=list)
@@ -52,9 +52,9 @@ class Story(Struct, array_like=True):
 class Lineage(Struct):
     """Stories go by their numbers."""
 
-    stories: dict[int, Story] = field(default_factory=dict)
+    stories: dict[int, WrittenStory] = field(default_factory=dict)
     previous: dict[int, str] = field(default_factory=dict)  # the ids in the window before
-    news: News = field(default_factory=News)
+    news: RecentAlerts = field(default_factory=RecentAlerts)
     # Of the open window: its splits and merges, and the stories that those or its alerts name.
     events: list[Event] = field(default_factory=list)
     named: set[int] = field(default_factory=set)
@@ -109,9 +109,9 @@ class Lineage(Struct):
             self.previous.pop(guest, None)
         self.events.append(event_of("merge", [other, one], [other], 1.0, span))
 
-    def get(self, number: int, span: Span) -> Story:
+    def get(self, number: int, span: Span) -> WrittenStory:
         if number not in self.stories:
-            self.stories[number] = Story(span.topic_id(f"story {number}"))
+            self.stories[number] = WrittenStory(span.topic_id(f"story {number}"))
         return self.stories[number]
 
     def feature(self, featured: list[tuple[int, dict[int, float], float]], span: Span) -> None:
@@ -149,7 +149,9 @@ def strength_of(sureness: float) -> Strength:
     return grade("emerge", as_x(sureness))[1]
 
 
-def _going_on(story: Story, terms: dict[int, float], adjacent: bool, span: Span) -> Iterator[Event]:
+def _going_on(
+    story: WrittenStory, terms: dict[int, float], adjacent: bool, span: Span
+) -> Iterator[Event]:
     """The paper's transitions from a story to itself, less those that are only stray words."""
     names = [story.id]
     if terms == story.terms or not adjacent:

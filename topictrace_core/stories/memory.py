@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from topictrace_core.batch import Batch
-from topictrace_core.history import History
+from topictrace_core.history import StreamHistory
 from topictrace_core.jit import Array, kernel
 from topictrace_core.key_index import KeyIndex
 from topictrace_core.posts import Post
@@ -100,7 +100,7 @@ class Memory:
             gains=_grown(old.gains, max(posts, len(grown))),
         )
 
-    def inherit_background(self, history: History, kind_weights: Array) -> None:
+    def inherit_background(self, history: StreamHistory, kind_weights: Array) -> None:
         """Start from the whole stream's latest texts, as a sample of the time that it has run."""
         feed, latest = self.feed, history.latest
         texts = latest.take(np.unique(latest.wordings, return_index=True)[1])

@@ -30,7 +30,7 @@ class Told(Struct, array_like=True):
         return sum(weight * self.gist.get(key, 0.0) for key, weight in gist.items())
 
 
-class News(Struct):
+class RecentAlerts(Struct):
     told: list[Told] = field(default_factory=list)
 
     def note(self, told: Told) -> None:

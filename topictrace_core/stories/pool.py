@@ -11,7 +11,7 @@ from topictrace_core.stories.tables import Record, Tables
 
 
 @kernel
-def wait(tables: Tables, row: int) -> None:
+def add_to_pool(tables: Tables, row: int) -> None:
     """Put a text first in the list of waiting texts of each of its terms."""
     for use in range(tables.posts[row].start, tables.posts[row].stop):
         waiting = tables.terms[tables.uses[use].term].waiting

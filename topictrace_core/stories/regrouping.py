@@ -17,7 +17,7 @@ def try_birth(tables: Tables, row: int, rows: Array) -> int:
     """The new story of a waiting text and those of its neighbours that cluster with it, or NONE."""
     rows = _newest_first(rows)[: tables.parameters.sample_size]
     if len(rows) > 1:
-        clusters = cluster_texts(tables, rows, bool(np.False_), 1.0)[0]
+        clusters = cluster_texts(tables, rows, False, 1.0)[0]
         own = NONE
         for text in range(len(rows)):
             own = clusters[text] if rows[text] == row else own
@@ -149,11 +149,11 @@ def _branch_off(tables: Tables, number: int, rows: Array, was_there: bool) -> No
 
 
 @kernel
-def _members(rows: Array, groups: Array, group: int) -> Array:
+def _members(rows: Array, cluster_of: Array, cluster: int) -> Array:
     members, size = np.empty(len(rows) + 1, np.int64), 0
     for text in range(len(rows)):
         members[size] = rows[text]
-        size += groups[text] == group
+        size += cluster_of[text] == cluster
     return members[:size]
 
 

@@ -53,16 +53,16 @@ def latest_of_each(tables: Tables, stories: Array, most: Array) -> tuple[Array, 
 
 @kernel
 def cluster_each(tables: Tables, rows: Array, offsets: Array) -> tuple[Array, int]:
-    """The Markov cluster of each text within its own group, and the number of clusters.
+    """The Markov cluster of each text within its own story, and the number of clusters.
 
-    Group `i` has the texts `offsets[i]:offsets[i + 1]`. One of few texts is left whole.
+    Story `i` has the texts `offsets[i]:offsets[i + 1]`. One of few texts is left whole.
     """
     clusters, count = np.full(len(rows), NONE), 0
-    for group in range(len(offsets) - 1):
-        first, stop = offsets[group], offsets[group + 1]
+    for story in range(len(offsets) - 1):
+        first, stop = offsets[story], offsets[story + 1]
         if stop - first >= tables.parameters.min_sources:
             # The terms that most of a story's texts hold would tie all its clusters together.
-            own, nodes, _ = cluster_texts(tables, rows[first:stop], bool(np.True_), 0.75)
+            own, nodes, _ = cluster_texts(tables, rows[first:stop], True, 0.75)
             for text in range(len(own)):
                 clusters[first + text] = own[text] + count if own[text] != NONE else NONE
             count += len(nodes)

@@ -1,4 +1,4 @@
-"""Proposes groups among a few texts, by Markov clustering of their terms' NPMI graph."""
+"""Proposes clusters among a few texts, by Markov clustering of their terms' NPMI graph."""
 
 import numpy as np
 
@@ -134,7 +134,7 @@ def find_strands(tables: Tables, rows: Array, news: bool) -> tuple[Array, Array]
 def _gains(
     tables: Tables, news: bool, nodes: Array, counts: Array, size: float, gains: Array
 ) -> float:
-    """Fill in the gains of a group's terms, and give its usual gain."""
+    """Fill in the gains of a cluster's terms, and give its usual gain."""
     usual = 0.0
     for node in range(len(nodes)):
         if counts[node]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from topictrace_core.alerts import Alerter
 from topictrace_core.batch import Batch, TermKind, by_kind
 from topictrace_core.graph.npmi import graph_kinds
-from topictrace_core.history import History
+from topictrace_core.history import StreamHistory
 from topictrace_core.jit import Array
 from topictrace_core.records import Alert, Span
 from topictrace_core.settings import STEP, AlertRules, Method, milliseconds
@@ -23,13 +23,13 @@ from topictrace_core.stories.parameters import Parameters, UserSettings
 from topictrace_core.stories.reporting import Reporter
 from topictrace_core.stories.settling import settle
 from topictrace_core.stories.sources import Sources
-from topictrace_core.topics.window import Found, Settled
+from topictrace_core.topics.window import Findings, Settled
 from topictrace_core.transitions.fuzzy import LIMITS, STRONG
 
 DEFAULTS = Parameters()
 
 
-class Stories(Struct, tag=True):
+class SavedStories(Struct, tag=True):
     memory: SavedMemory | None = None
     lineage: Lineage = field(default_factory=Lineage)
     sources: Sources = field(default_factory=Sources)
@@ -44,11 +44,11 @@ class StoryTracker:
         window: int,
         method: Method,
         alerter: Alerter,
-        saved: Stories | None,
+        saved: SavedStories | None,
         batch: Batch,
         quotes: bool = False,
     ) -> None:
-        self._state = state = saved or Stories()
+        self._state = state = saved or SavedStories()
         parameters, chosen = parameters_for(window, method, alerter.rules)
         self.part_size = parameters.pool_size // 3  # posts, at which a window's part is settled
         self._memory, state.memory = Memory(parameters, chosen, state.memory), None
@@ -67,12 +67,12 @@ class StoryTracker:
             }
         )
 
-    def save(self, batch: Batch) -> Stories:
+    def save(self, batch: Batch) -> SavedStories:
         memory = self._memory.save()
         memory.posts = memory.posts[: len(memory.posts) - len(batch)]
         return replace(self._state, memory=memory)
 
-    def inherit(self, history: History) -> None:
+    def inherit(self, history: StreamHistory) -> None:
         self._memory.inherit_background(history, self._kind_weights)
 
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
@@ -91,7 +91,7 @@ class StoryTracker:
                 memory.make_room()
         return alerts
 
-    def part(self, batch: Batch, span: Span) -> Found:
+    def part(self, batch: Batch, span: Span) -> Findings:
         """Settle the posts so far, and forget all that the window's records will not need."""
         memory, lineage = self._memory, self._lineage
         found, guests = self._settle(batch, span)
@@ -107,7 +107,7 @@ class StoryTracker:
         self._forget_stories()
         return found
 
-    def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
+    def close(self, batch: Batch, deleted: list[str], span: Span) -> Findings:
         memory, lineage = self._memory, self._lineage
         found, guests = self._settle(batch, span)
         topics, quotes = self._drafter.close(span, deleted)
@@ -120,7 +120,7 @@ class StoryTracker:
             self._forget_stories()
         return found._replace(topics=topics, events=events, quotes=quotes)
 
-    def _settle(self, batch: Batch, span: Span) -> tuple[Found, list[int]]:
+    def _settle(self, batch: Batch, span: Span) -> tuple[Findings, list[int]]:
         """The posts whose stories are now final, and the numbers of those that merged away."""
         memory, feed, state = self._memory, self._memory.feed, self._state
         heirs = self._merge(span)
@@ -143,7 +143,7 @@ class StoryTracker:
         topic_of = np.full(len(batch), None, object)
         topic_of[rows[rows >= first] - first] = names[rows >= first]
         settled = [memory.posts[row] for row in rows.tolist()], names.tolist()
-        found = Found(
+        found = Findings(
             [], [], [], topic_of.tolist(), settled, int(feed["nodes"]), int(feed["edges"])
         )
         return found, numbers[memory.stories["host"][featured] != NONE].tolist()

@@ -9,7 +9,7 @@ from topictrace_core.jit import Array
 from topictrace_core.sparse import NONE
 from topictrace_core.stories.developments import history, holding, rising_pair, shares
 from topictrace_core.stories.memory import Memory
-from topictrace_core.stories.news import Gist, News, gist_of
+from topictrace_core.stories.news import Gist, RecentAlerts, gist_of
 from topictrace_core.stories.sources import count_wordings
 from topictrace_core.stories.tables import is_prominent
 
@@ -24,7 +24,7 @@ class Burst(NamedTuple):
     subject: Set[int] = frozenset()  # the keys of the terms that are notable among those
 
 
-def developments(memory: Memory, news: News, row: int, now: int) -> Iterator[Burst]:
+def developments(memory: Memory, news: RecentAlerts, row: int, now: int) -> Iterator[Burst]:
     """Those of the story in this row, surest first. The caller notes what it tells in `news`."""
     tables, parameters, story = memory.tables, memory.parameters, memory.stories[row]
     rows, new = history(tables, row), abs(int(story["texts"] - story["scanned"]))

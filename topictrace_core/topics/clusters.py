@@ -13,12 +13,12 @@ from topictrace_core.jit import Array
 from topictrace_core.key_index import KeyIndex
 from topictrace_core.records import Alert, AlertType, Event, Span
 from topictrace_core.settings import Method, milliseconds
-from topictrace_core.sparse import NONE, Sparse, tally
+from topictrace_core.sparse import NONE, Sparse, count_by_label
 from topictrace_core.spelling import Speller
 from topictrace_core.stories.parameters import Parameters
 from topictrace_core.topics.describing import Description, describe, describe_subtopics
 from topictrace_core.topics.sample import Sample
-from topictrace_core.topics.window import Found, Settled
+from topictrace_core.topics.window import Findings, Settled
 from topictrace_core.transitions.fuzzy import Transition
 from topictrace_core.transitions.succession import Succession
 
@@ -30,7 +30,7 @@ class Identity(Struct, array_like=True):
     texts: int = 0  # in its latest window
 
 
-class Clusters(Succession, tag=True):
+class SavedClusters(Succession, tag="Clusters"):
     """The clusters of the window before, and those that ended, with their identities."""
 
     identities: dict[str, Identity] = field(default_factory=dict)
@@ -39,9 +39,14 @@ class Clusters(Succession, tag=True):
 
 class ClusterTracker:
     def __init__(
-        self, window: int, method: Method, alerter: Alerter, saved: Clusters | None, batch: Batch
+        self,
+        window: int,
+        method: Method,
+        alerter: Alerter,
+        saved: SavedClusters | None,
+        batch: Batch,
     ) -> None:
-        self._method, self._alerter, self._state = method, alerter, saved or Clusters()
+        self._method, self._alerter, self._state = method, alerter, saved or SavedClusters()
         self._window = window
 
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
@@ -50,10 +55,10 @@ class ClusterTracker:
     def flush(self) -> Settled:
         return [], []
 
-    def save(self, batch: Batch) -> Clusters:
+    def save(self, batch: Batch) -> SavedClusters:
         return self._state
 
-    def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
+    def close(self, batch: Batch, deleted: list[str], span: Span) -> Findings:
         state, gone = self._state, set(deleted)
         rows = np.flatnonzero([not post.is_among(gone) for post in batch.posts])
         text_of = KeyIndex().add(batch.fingerprints[rows])
@@ -80,9 +85,11 @@ class ClusterTracker:
         reports = self._reports(sample, topic_of, identities, described, events)
         end = span.ends_at
         alerts = [a for report in reports if (a := self._alerter.consider(report, span, end)[1])]
-        for identity, texts in zip(identities, tally(topic_of, count).tolist(), strict=True):
+        for identity, texts in zip(
+            identities, count_by_label(topic_of, count).tolist(), strict=True
+        ):
             identity.texts = texts
-        posts = tally(topic_of, count, copies).astype(int).tolist()
+        posts = count_by_label(topic_of, count, copies).astype(int).tolist()
         topics = [
             each.record(span, identity.id, size, own, identity.since, identity.parents)
             for each, identity, size, own in zip(
@@ -92,7 +99,7 @@ class ClusterTracker:
         named = np.full(len(batch), None, object)
         named[rows] = np.array([*names, None], object)[topic_of[text_of]]
         settled = batch.posts, named.tolist()
-        return Found(topics, events, alerts, settled[1], settled, graph.size, len(graph.left))
+        return Findings(topics, events, alerts, settled[1], settled, graph.size, len(graph.left))
 
     def _identify(
         self, count: int, crisp: list[Transition], sources: list[str], span: Span
@@ -122,7 +129,7 @@ class ClusterTracker:
         events: list[Event],
     ) -> Iterator[Report]:
         """What could alert: a topic that emerges, splits, or goes on with many more texts."""
-        sizes = tally(topic_of, len(identities)).tolist()
+        sizes = count_by_label(topic_of, len(identities)).tolist()
         number = {identity.id: number for number, identity in enumerate(identities)}
         enough = self._alerter.rules.min_posts
         large = {name for name, n in number.items() if sizes[n] >= enough}

@@ -8,7 +8,7 @@ import numpy as np
 from topictrace_core.jit import Array
 from topictrace_core.posts import Post, iso_time
 from topictrace_core.records import Example, Span, Subtopic, Topic, record_id
-from topictrace_core.sparse import Item, Sparse, tally
+from topictrace_core.sparse import Item, Sparse, count_by_label
 from topictrace_core.spelling import Speller
 from topictrace_core.topics.headlines import Candidates, Headline
 from topictrace_core.topics.labels import labels
@@ -86,7 +86,7 @@ def describe_subtopics(
 ) -> list[list[Subtopic]]:
     """Each topic's largest clusters of more than one text. `terms` has those of each cluster."""
     posts = Sparse.of_labels(cluster_of, sample.copies, terms.height).summed(topic_of, topics)
-    several = tally(cluster_of, terms.height)[posts.columns] > 1
+    several = count_by_label(cluster_of, terms.height)[posts.columns] > 1
     shown = posts.only(several).largest(np.full(topics, SUBTOPICS))
     words = _spelled(sample, terms.take(shown.columns.astype(np.int64)), speller)
     sizes = shown.values.astype(int).tolist()

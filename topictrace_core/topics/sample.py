@@ -5,7 +5,7 @@ import numpy as np
 from topictrace_core.batch import Batch, TermKind, by_kind
 from topictrace_core.jit import Array
 from topictrace_core.key_index import KeyIndex
-from topictrace_core.sparse import Sparse, tally
+from topictrace_core.sparse import Sparse, count_by_label
 
 # How well each kind of term names a topic for a reader.
 _READABILITY = by_kind(
@@ -35,14 +35,14 @@ class Sample:
         self.frequencies = np.bincount(terms)  # document frequencies
         self.readability = np.bincount(terms, _READABILITY[batch.kinds]) / self.frequencies
 
-    def leading_terms(self, group_of: Array, groups: int, background: Array, most: int) -> Sparse:
-        """(groups, terms), weightiest first: near 1 for a name in most texts, 0 for a stray."""
-        counts = self.texts.summed(group_of, groups)
-        sizes = tally(group_of, groups).repeat(counts.sizes)
+    def leading_terms(self, topic_of: Array, topics: int, background: Array, most: int) -> Sparse:
+        """(topics, terms), weightiest first: near 1 for a name in most texts, 0 for a stray."""
+        counts = self.texts.summed(topic_of, topics)
+        sizes = count_by_label(topic_of, topics).repeat(counts.sizes)
         shares = (counts.values - 0.9) / sizes  # what one text alone has comes last
         beyond = np.maximum(shares - background[counts.columns], shares / 10) ** 2
         weights = beyond / (beyond + HALF_WEIGHT**2) * self.readability[counts.columns]
-        top = counts.with_values(weights).largest(np.full(groups, most))
+        top = counts.with_values(weights).largest(np.full(topics, most))
         # After the first third, a term needs a twelfth of the first one's weight.
         firsts = top.offsets[:-1].repeat(top.sizes)
         early = np.arange(len(firsts)) - firsts < most / 3

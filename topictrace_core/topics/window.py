@@ -10,7 +10,7 @@ from topictrace_core.records import Alert, Event, Quotes, Span, Topic
 Settled = tuple[Sequence[Post], Sequence[str | None]]  # posts whose topics are final, and those
 
 
-class Found(NamedTuple):
+class Findings(NamedTuple):
     topics: list[Topic]
     events: list[Event]
     alerts: list[Alert]  # besides those that were raised within the window
@@ -25,7 +25,7 @@ class Follower(Protocol):
     def add(self, batch: Batch, deleted: list[str], span: Span) -> list[Alert]:
         """Take whole steps of the open window. Deletions, if any, are those of a single step."""
 
-    def close(self, batch: Batch, deleted: list[str], span: Span) -> Found:
+    def close(self, batch: Batch, deleted: list[str], span: Span) -> Findings:
         """End the window, given the posts of its last part and all its deletions."""
 
     def flush(self) -> Settled:

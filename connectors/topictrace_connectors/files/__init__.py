@@ -9,9 +9,9 @@
     backlog   the flow takes them a chunk at a time
 """
 
-from topictrace_connectors.files.backlog import Backlog, Chunk
+from topictrace_connectors.files.backlog import Backlog, BacklogSlice
 from topictrace_connectors.files.page import Page
 from topictrace_connectors.files.pipe import LinePipe
 from topictrace_connectors.files.reading import Source, read_posts
 
-__all__ = ["Backlog", "Chunk", "LinePipe", "Page", "Source", "read_posts"]
+__all__ = ["Backlog", "BacklogSlice", "LinePipe", "Page", "Source", "read_posts"]

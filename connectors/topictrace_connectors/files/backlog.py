@@ -17,7 +17,7 @@ from topictrace_core.records import Counts, Rejected
 _SAMPLE = 200_000
 
 
-class Chunk(Struct):
+class BacklogSlice(Struct):
     position: int  # where the next chunk starts
     posts: list[Post] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
@@ -66,11 +66,11 @@ class Backlog(AbstractContextManager["Backlog"]):
         """The suggested window, in milliseconds."""
         return suggested_window(self._sample, self._distinct)
 
-    def chunks(self, position: int = 0, size: int = 4096) -> Iterator[Chunk]:
+    def chunks(self, position: int = 0, size: int = 4096) -> Iterator[BacklogSlice]:
         rejected = chain.from_iterable(self._rejected.blocks(position))
         posts = chain.from_iterable(self._posts.blocks(max(0, position - self._rejected.size)))
         while position < self.size:
-            chunk = Chunk(position, rejected=list(islice(rejected, size)))
+            chunk = BacklogSlice(position, rejected=list(islice(rejected, size)))
             if not chunk.rejected:
                 chunk.posts = list(islice(posts, size))
             counts, kinds = chunk.counts, [post.kind for post in chunk.posts]

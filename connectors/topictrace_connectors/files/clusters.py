@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from topictrace_connectors.files.json_files import json_pages, line_pages
-from topictrace_connectors.files.opening import Text, open_files
+from topictrace_connectors.files.opening import TextFile, open_files
 from topictrace_connectors.formats.decoding import decode
 from topictrace_connectors.formats.limits import MISENCODED, Unusable, excerpt
 from topictrace_core.errors import TopictraceError
@@ -46,7 +46,7 @@ def _records(source: str | os.PathLike[str] | Iterable[Any]) -> Iterator[tuple[s
     if not isinstance(source, str | os.PathLike):
         yield from ((f"Record {number}", each) for number, each in enumerate(source, 1))
         return
-    for text in (Text(*file, "utf-8") for file in open_files(os.fspath(source))):
+    for text in (TextFile(*file, "utf-8") for file in open_files(os.fspath(source))):
         for page in json_pages(text) or line_pages(text.blocks):
             for line, reason, _ in page.broken:
                 raise TopictraceError(f"{text.name}, line {line}: {reason}. {_FORM}.")

@@ -8,7 +8,7 @@ from json import JSONDecodeError
 
 import msgspec
 
-from topictrace_connectors.files.opening import Text, whole_lines
+from topictrace_connectors.files.opening import TextFile, whole_lines
 from topictrace_connectors.files.page import Page
 from topictrace_connectors.formats.decoding import check_nesting, next_value, why_undecodable
 from topictrace_connectors.formats.limits import MAX_DOCUMENT, MAX_RAW
@@ -25,7 +25,7 @@ _OVERLAP = 256  # characters at a block's end that may be the start of a token o
 _TOO_LARGE = f"too large: the limit is {MAX_DOCUMENT >> 20} MiB an object; save it as JSON Lines"
 
 
-def json_pages(text: Text) -> Iterator[Page] | None:
+def json_pages(text: TextFile) -> Iterator[Page] | None:
     """The file's pages, or None if it is not JSON."""
     if _EVENTS.match(text.head) or _is_json_lines(text.head):
         return line_pages(text.blocks)

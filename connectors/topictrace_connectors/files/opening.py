@@ -40,7 +40,7 @@ def reading(name: str) -> Iterator[None]:
         raise TopictraceError(f"Cannot read {name}: {why}.") from None
 
 
-class Text:
+class TextFile:
     """One file. Its `head` tells what it holds, and `blocks` gives all of it, once."""
 
     def __init__(self, name: str, raw: Any, encoding: str) -> None:

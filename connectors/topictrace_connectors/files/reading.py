@@ -11,7 +11,7 @@ from topictrace_connectors.files import objects
 from topictrace_connectors.files.backlog import Backlog
 from topictrace_connectors.files.intake import Intake, OnPage
 from topictrace_connectors.files.json_files import json_pages
-from topictrace_connectors.files.opening import OLD_WORKBOOK, PARQUET, ZIP, Text, open_files
+from topictrace_connectors.files.opening import OLD_WORKBOOK, PARQUET, ZIP, TextFile, open_files
 from topictrace_connectors.files.page import Page
 from topictrace_connectors.files.tables import table_pages
 from topictrace_connectors.formats import InputOptions
@@ -52,14 +52,14 @@ def _pages(source: Source, options: InputOptions, needs_times: bool) -> Iterator
             elif raw.peek().startswith(PARQUET):
                 yield name, objects.parquet_pages(name, raw, options)
             else:
-                yield name, _text_pages(Text(name, raw, options.encoding), options, needs_times)
+                yield name, _text_pages(TextFile(name, raw, options.encoding), options, needs_times)
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
         yield "the DataFrame", objects.frame_pages("The DataFrame", source, options)
     else:
         yield "the iterable", objects.iterable_pages(source)
 
 
-def _text_pages(text: Text, options: InputOptions, needs_times: bool) -> Iterator[Page]:
+def _text_pages(text: TextFile, options: InputOptions, needs_times: bool) -> Iterator[Page]:
     line = 1
     for page in _feed_pages(text) or json_pages(text) or table_pages(text, options, needs_times):
         line = max([line, *page.lines[-1:], *(line for line, _, _ in page.broken)])
@@ -69,7 +69,7 @@ def _text_pages(text: Text, options: InputOptions, needs_times: bool) -> Iterato
         yield Page(broken=[(line, "file cut short: its compressed data ends early", "")])
 
 
-def _feed_pages(text: Text) -> Iterator[Page] | None:
+def _feed_pages(text: TextFile) -> Iterator[Page] | None:
     """A saved feed's items, numbered as if they were lines, or None if the file is no feed."""
     if not _FEED.match(text.head):
         return None

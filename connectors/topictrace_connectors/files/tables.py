@@ -8,7 +8,7 @@ from itertools import chain, filterfalse, pairwise
 from typing import Any
 
 from topictrace_connectors.files.header import Header, find_header, first_rows, table_layout
-from topictrace_connectors.files.opening import Text, whole_lines
+from topictrace_connectors.files.opening import TextFile, whole_lines
 from topictrace_connectors.files.page import Page, is_decoded
 from topictrace_connectors.formats import InputOptions, markup
 from topictrace_connectors.formats.fields import Layout
@@ -21,7 +21,7 @@ _SPREADSHEET_DIGITS = 15
 _HANDLE = re.compile(r"""["'](?:screen_name|username|acct|handle)["']: ?["']([^"']+)""")
 
 
-def table_pages(text: Text, options: InputOptions, needs_times: bool) -> Iterator[Page]:
+def table_pages(text: TextFile, options: InputOptions, needs_times: bool) -> Iterator[Page]:
     if not text.head.strip() and not any(map(str.strip, text.blocks)):
         return
     header, blocks = find_header(first_rows(text.head, options), options), whole_lines(text.blocks)

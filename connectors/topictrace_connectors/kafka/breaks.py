@@ -4,13 +4,13 @@ import logging
 
 from kafka import OffsetSpec
 
+from topictrace_connectors.counting import reject
 from topictrace_connectors.event_time import FOREVER
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.kafka.cursor import Cursor
 from topictrace_connectors.kafka.fetching import Position, number_of
 from topictrace_connectors.kafka.journal import Journal
 from topictrace_connectors.kafka.metadata import Metadata, place_of
-from topictrace_connectors.tally import reject
 from topictrace_core.errors import TopictraceError
 from topictrace_core.records import Origin, Rejected
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from topictrace_connectors.counting import reject
 from topictrace_connectors.event_time import FOREVER, NEVER, Mark, Pacer, wall_clock
 from topictrace_connectors.feed import Chunk
 from topictrace_connectors.live import notebook
@@ -13,7 +14,6 @@ from topictrace_connectors.live.collector import Collector
 from topictrace_connectors.live.source import News, Source
 from topictrace_connectors.local_feeds import JournaledFeed
 from topictrace_connectors.messages import Messages
-from topictrace_connectors.tally import reject
 from topictrace_core.records import Origin, Rejected
 from topictrace_core.windows import Windows
 
