@@ -108,7 +108,10 @@ def test_it_runs_in_an_event_loop_and_on_threads(morning, expected):
         assert [asyncio.run(cell()), *threads.map(trace, range(2))] == [expected] * 3
 
 
-def test_an_interrupt_is_a_plain_keyboard_interrupt(morning, expected, monkeypatch, capfd):
+def test_an_interrupt_is_a_plain_keyboard_interrupt(morning, expected, monkeypatch, capfd, request):
+    # A shell starts a background job with SIGINT ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     tagger = type(load_tagger("builtin"))
     extract = tagger.extract
 

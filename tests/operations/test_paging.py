@@ -88,7 +88,7 @@ def selectors_without_series(prometheus):
     queries = " ".join([*RULES.values(), *QUERIES]).replace("$job", "topictrace")
     queries = re.sub(r'type="(split|surge)"', 'type="emerge"', queries)  # the one that was raised
     selectors = set(re.findall(r"\b(?:topictrace_\w+|process_\w+|up)(?:\{.*?\})?", queries))
-    selectors -= {"topictrace_source_up"}  # a run on Kafka has no live source
+    selectors = {s for s in selectors if "_source_" not in s}  # a run on Kafka has no live source
     assert len(selectors) > 20
     api = f"http://{prometheus}/api/v1/query"
     return [s for s in selectors if not requests.get(api, {"query": s}).json()["data"]["result"]]
