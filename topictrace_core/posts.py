@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -50,8 +51,13 @@ def is_removed(id: str, removed_with: Iterable[str], deleted: Container[str]) ->
 
 def iso_time(time: int) -> str:
     """
-    >>> iso_time(1_704_067_200_000)
-    '2024-01-01T00:00:00Z'
+    >>> iso_time(1_704_067_200_000), iso_time(-1)
+    ('2024-01-01T00:00:00Z', '1969-12-31T23:59:59.999Z')
     """
-    moment = EPOCH + timedelta(milliseconds=time)
-    return moment.isoformat(timespec="milliseconds" if time % 1000 else "seconds")[:-6] + "Z"
+    second, rest = divmod(time, 1000)
+    return f"{_iso_second(second)}.{rest:03}Z" if rest else f"{_iso_second(second)}Z"
+
+
+@lru_cache(4096)  # the posts of a busy window share their seconds
+def _iso_second(second: int) -> str:
+    return (EPOCH + timedelta(seconds=second)).isoformat().removesuffix("+00:00")

@@ -1,6 +1,6 @@
 """Drafts each story's record as its posts are settled, and completes them when the window ends."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -88,7 +88,7 @@ class Drafter:
             memory.stories[column][featured].tolist() for column in ("number", "texts", "known")
         )
         least = memory.parameters.min_sources * max(1, least_texts(memory))
-        copies: dict[int, Counter[int]] = defaultdict(Counter)
+        copies: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
         columns = rows.tolist(), memory.rows["original"][rows].tolist(), places.tolist()
         for row, original, place in zip(*columns, strict=True):
             if sizes[place] >= least or is_news[place]:  # a small one is left with its examples

@@ -1,7 +1,7 @@
 """Chooses the posts of each story that are kept for people to read."""
 
 import math
-from collections import Counter
+from heapq import nlargest
 
 from topictrace_core.posts import Post, iso_time
 from topictrace_core.records import Example
@@ -9,7 +9,7 @@ from topictrace_core.records import Example
 QUOTES = 200  # a story's first texts, which are all kept
 
 
-def quote(posts: list[Post], copies: Counter[int], total: int) -> list[Example]:
+def quote(posts: list[Post], copies: dict[int, int], total: int) -> list[Example]:
     """From some texts of a story that has had `total`. `copies` goes by their rows in `posts`.
 
     A story keeps `QUOTES` / `total` of its new texts, so its quotes grow as log `total`. The most
@@ -18,7 +18,9 @@ def quote(posts: list[Post], copies: Counter[int], total: int) -> list[Example]:
     rows = sorted(copies)
     room = math.ceil(len(rows) * QUOTES / max(total, len(rows)))
     if room < len(rows):
-        most = {row for row, count in copies.most_common(math.ceil(room / 2)) if count}
+        most = {
+            row for row in nlargest(math.ceil(room / 2), rows, copies.__getitem__) if copies[row]
+        }
         others, rest = [row for row in rows if row not in most], room - len(most)
         rows = sorted([*most, *(others[n * len(others) // rest] for n in range(rest))])
     return [
