@@ -1,8 +1,10 @@
 """What the flow hands to its sinks and listeners."""
 
 from collections.abc import Callable, Container
+from typing import TypeVar
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from topictrace_core.posts import Post, is_removed
 from topictrace_core.records import (
@@ -72,3 +74,14 @@ Listener = Callable[[Output], None]
 
 def surviving(examples: list[Example], deleted: Container[str]) -> list[Example]:
     return [each for each in examples if not is_removed(each.id, each.removed_with, deleted)]
+
+
+Quoting = TypeVar("Quoting", bound=Alert | Topic)
+
+
+def without(record: Quoting, deleted: Container[str]) -> Quoting:
+    """The record, less any examples and headline that came from deleted posts."""
+    if any(id in deleted for id in record.headline_from):
+        record = replace(record, headline="", headline_from=[])
+    kept = surviving(record.examples, deleted)
+    return record if len(kept) == len(record.examples) else replace(record, examples=kept)

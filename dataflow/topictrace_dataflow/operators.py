@@ -20,7 +20,8 @@ from topictrace_dataflow.tagging import Tagging, take_posts
 from topictrace_dataflow.tracing import Tracing
 
 # There is one watermark and one order of records, so the steps before and after tracing each have
-# one key. Any would do, but states have been saved under these, and under these steps' names.
+# one key. States have been saved under these, and under these steps' names. They hash to workers 1
+# and 0, so that a single stream is traced away from the reading and the writing.
 _BEFORE, _AFTER = "742883", "1146436"
 
 

@@ -121,12 +121,11 @@ class Ordering(Step[Chunk | Heartbeat, Ordered]):
             clock.offset = int(chunk.messages.offsets[-1]) + 1
         if chunk.ordered:
             state.follow(name, batch.posts)
+            chunk.output.vitals.newest = None if clock.newest == NEVER else clock.newest
         elif len(batch):
             batch = self._place(chunk)
-        dates = (post.created for post in batch.posts if post.kind is not PostKind.DELETION)
-        if chunk.ordered:
-            dates = (date for date in [clock.newest] if date != NEVER)
-        chunk.output.vitals.newest = max(dates, default=None)
+            dates = (post.created for post in batch.posts if post.kind is not PostKind.DELETION)
+            chunk.output.vitals.newest = max(dates, default=None)
         notices = [post for post in batch.posts if post.kind is PostKind.DELETION]
         chunk.output.deleted += [notice.id for notice in notices]
         notices += state.notices.get(name, ())

@@ -6,9 +6,9 @@ from operator import attrgetter
 from msgspec import Struct
 
 from topictrace_connectors.counting import add_counts
-from topictrace_connectors.notify.deletions import Deletions, without
+from topictrace_connectors.notify.deletions import Deletions
 from topictrace_connectors.notify.triage import pages
-from topictrace_core.output import Output, WindowStats
+from topictrace_core.output import Output, WindowStats, without
 from topictrace_core.posts import iso_time
 from topictrace_core.records import Alert, Counts, Rejected, Topic
 

@@ -25,8 +25,7 @@ from topictrace.report.stories import Story, ids_in
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span, coarsened, milliseconds
 from topictrace_connectors.counting import add_each
-from topictrace_connectors.notify.deletions import without
-from topictrace_core.output import Output
+from topictrace_core.output import Output, without
 from topictrace_core.posts import is_removed
 from topictrace_core.records import Alert, Event, Rejected, Summary
 

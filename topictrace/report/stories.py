@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from topictrace.report import quotes
 from topictrace.report.text import shortened
 from topictrace.report.volume import Span
-from topictrace_connectors.notify.deletions import without
+from topictrace_core.output import without
 from topictrace_core.posts import is_removed
 from topictrace_core.records import Alert, Example, Subtopic, Topic
 

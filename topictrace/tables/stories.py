@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 
 from msgspec import Struct
 
+from topictrace_core.output import without
 from topictrace_core.records import Alert, Topic
 
 
@@ -27,8 +28,7 @@ class StoryRow(Struct, gc=False):
 
 def headline_of(record: Topic | Alert, deleted: Container[str]) -> str:
     """The label stands in where there is none, or where its post has been deleted."""
-    withdrawn = any(id in deleted for id in record.headline_from)
-    return record.label if withdrawn else record.headline or record.label
+    return without(record, deleted).headline or record.label
 
 
 def story_rows(

@@ -9,7 +9,7 @@ import zstandard
 from msgspec import Struct, field
 
 from topictrace_core.jit import Array
-from topictrace_core.output import surviving
+from topictrace_core.output import surviving, without
 from topictrace_core.packing import pack, unpack
 from topictrace_core.records import Example, Quotes, Span, Subtopic, Topic
 from topictrace_core.sparse import count_by_label
@@ -108,7 +108,10 @@ class Drafter:
                 topics += more[0]
                 quotes += more[1]
             self._drafts.ended.clear()
-            _withdraw(topics, quotes, set(deleted))
+            if gone := set(deleted):  # perhaps in a later part than the one that quoted them
+                topics = [without(topic, gone) for topic in topics]
+                for each in quotes:
+                    each.posts = surviving(each.posts, gone)
         return topics, quotes
 
     def _records(self, numbers: Iterable[int], span: Span) -> Records:
@@ -155,13 +158,3 @@ def _once_each(quotes: list[Example]) -> list[Example]:
         if (first := once.setdefault((each.id, each.text), each)) is not each:
             first.copies += each.copies
     return sorted(once.values(), key=lambda each: datetime.fromisoformat(each.created_at))
-
-
-def _withdraw(topics: list[Topic], quotes: list[Quotes], deleted: set[str]) -> None:
-    """Take out the posts that were deleted in a later part of the window."""
-    for topic in topics if deleted else ():
-        topic.examples = surviving(topic.examples, deleted)
-        if not deleted.isdisjoint(topic.headline_from):
-            topic.headline, topic.headline_from = "", []
-    for each in quotes if deleted else ():
-        each.posts = surviving(each.posts, deleted)

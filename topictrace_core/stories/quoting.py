@@ -3,8 +3,9 @@
 import math
 from heapq import nlargest
 
-from topictrace_core.posts import Post, iso_time
+from topictrace_core.posts import Post
 from topictrace_core.records import Example
+from topictrace_core.topics.describing import example_of
 
 QUOTES = 200  # a story's first texts, which are all kept
 
@@ -23,8 +24,4 @@ def quote(posts: list[Post], copies: dict[int, int], total: int) -> list[Example
         }
         others, rest = [row for row in rows if row not in most], room - len(most)
         rows = sorted([*most, *(others[n * len(others) // rest] for n in range(rest))])
-    return [
-        Example(p.id, p.text, iso_time(p.created), p.writer, p.url, [*p.removed_with], copies[row])
-        for row in rows
-        for p in [posts[row]]
-    ]
+    return [example_of(posts[row], copies[row]) for row in rows]

@@ -93,6 +93,13 @@ def describe_subtopics(
     return shown.cut([Subtopic(w[:SUBTOPIC_TERMS], n) for w, n in zip(words, sizes, strict=True)])
 
 
+def example_of(post: Post, copies: int = 0) -> Example:
+    created_at = iso_time(post.created)
+    return Example(
+        post.id, post.text, created_at, post.writer, post.url, [*post.removed_with], copies
+    )
+
+
 def in_turn(lists: list[list[Item]]) -> list[Item]:
     """
     >>> in_turn([[1, 2, 3], [10]])
@@ -120,7 +127,4 @@ def _varied(shortlist: list[Post]) -> list[Example]:
     if len(shortlist) > EXAMPLES:
         firsts = {post.writer or post.id: post for post in reversed(shortlist)}
         shortlist.sort(key=lambda p: (firsts[p.writer or p.id] is not p, p.text.startswith("@")))
-    return [
-        Example(p.id, p.text, iso_time(p.created), p.writer, p.url, [*p.removed_with])
-        for p in shortlist[:EXAMPLES]
-    ]
+    return [example_of(post) for post in shortlist[:EXAMPLES]]

@@ -8,13 +8,13 @@ from threading import Event, Thread
 from msgspec.structs import replace
 
 from topictrace_connectors.metrics import Metrics
-from topictrace_connectors.notify.deletions import Deletions, without
+from topictrace_connectors.notify.deletions import Deletions
 from topictrace_connectors.notify.options import NotifyOptions
 from topictrace_connectors.notify.outbox import Outbox
 from topictrace_connectors.notify.receivers import FIRES_FOR, Receiver, Undelivered, receivers_of
 from topictrace_connectors.notify.triage import Triage, pages
 from topictrace_connectors.options import format_duration
-from topictrace_core.output import Output
+from topictrace_core.output import Output, without
 from topictrace_core.records import Alert
 
 FIRST_RETRY = 0.5  # seconds, doubled with each failure in a row

@@ -10,9 +10,9 @@ from threading import Lock
 import msgspec
 
 from topictrace_connectors.disk import keep_private
-from topictrace_connectors.notify.deletions import without
 from topictrace_connectors.notify.triage import pages, raised_at
 from topictrace_core.errors import TopictraceError
+from topictrace_core.output import without
 from topictrace_core.records import Alert
 
 FORMAT = 2  # it only adds to format 1
